@@ -1,0 +1,95 @@
+#include <cmath>
+
+#include "model/runtime/builtins.hpp"
+#include "model/runtime/inspect.hpp"
+#include "model/runtime/operations.hpp"
+#include "model/runtime/runtime.hpp"
+#include "model/text.hpp"
+
+namespace loopcheck {
+namespace {
+
+/// Nothing for a letter that is not a placeholder.
+std::optional<std::u16string> substitute(Runtime& runtime, char16_t letter, Value value) {
+  switch (letter) {
+    case 's':
+      return value.is(Value::Type::String) || is_callable(value)
+                 ? std::u16string(to_text(runtime, value))
+                 : inspect(runtime, value, 0);
+    case 'd': return inspect(runtime, to_number(runtime, value));
+    case 'j': return to_json(runtime, value).value_or(u"undefined");
+    case 'O': return inspect(runtime, value);
+    case 'c': return u"";
+    case 'i':
+    case 'f':
+    case 'o':
+      // These parse the value's text, which gives back the number unless it has an exponent.
+      if (!value.is(Value::Type::Number) || !std::isfinite(value.number()) ||
+          to_text(runtime, value).find(u'e') != std::u16string_view::npos) {
+        runtime.refuse("%i, %f or %o with anything but an everyday number", "use %d, %s or %O");
+      }
+      return inspect(runtime, letter == 'i' ? std::trunc(value.number()) : value.number());
+    default: return std::nullopt;
+  }
+}
+
+/// Fills the placeholders of the first argument, and takes the arguments that it used off `rest`.
+std::u16string fill_placeholders(Runtime& runtime, std::u16string_view pattern,
+                                 std::span<const Value>& rest) {
+  std::u16string out;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const char16_t letter = pattern[at] == '%' && at + 1 < pattern.size() ? pattern[at + 1] : u'\0';
+    const std::optional<std::u16string> filled =
+        rest.empty() ? std::nullopt : substitute(runtime, letter, rest.front());
+    if (filled) rest = rest.subspan(1);
+    out += filled ? *filled : pattern.substr(at, 1);
+    if (filled || letter == '%') ++at;
+  }
+  return out;
+}
+
+/// As Node's util.format.
+std::string format_arguments(const Call& call) {
+  Runtime& runtime = call.runtime;
+  std::string out;
+  std::span<const Value> rest = call.arguments;
+  const bool has_pattern = rest.size() > 1 && call[0].is(Value::Type::String);
+  if (has_pattern) {
+    rest = rest.subspan(1);
+    append_utf8(out, fill_placeholders(runtime, to_text(runtime, call[0]), rest));
+  }
+  for (const Value& value : rest) {
+    if (&value != call.arguments.data()) out += ' ';
+    if (value.is(Value::Type::String)) {
+      runtime.budget.spend_steps(value.string()->length);
+      append_utf8(out, runtime.heap.text(value.string()));
+    } else {
+      append_utf8(out, inspect(runtime, value));
+    }
+  }
+  return out;
+}
+
+Completion log(const Call& call) {
+  call.runtime.recorder.log(format_arguments(call));
+  return {};
+}
+
+Completion warn(const Call& call) {
+  call.runtime.warn(format_arguments(call));
+  return {};
+}
+
+}  // namespace
+
+void add_console_builtins(std::vector<Builtin>& all) {
+  Members(all, Class::Global).space("console"_name, Class::Console);
+  Members(all, Class::Console)
+      .function("log"_name, log)
+      .function("info"_name, log)
+      .function("debug"_name, log)
+      .function("warn"_name, warn)
+      .function("error"_name, warn);
+}
+
+}  // namespace loopcheck

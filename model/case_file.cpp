@@ -1,0 +1,100 @@
+#include "model/case_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/syntax/lexer.hpp"
+#include "model/syntax/print.hpp"
+#include "model/text.hpp"
+
+namespace loopcheck {
+namespace {
+
+/// A line goes in quotes if an editor might trim it, or if it would not stay within a comment.
+std::string expected_text(const std::string& line) {
+  const std::u16string text = to_utf16(line);
+  const bool is_plain = !text.empty() && trim(text) == text && text[0] != '"' &&
+                        std::ranges::none_of(text, [](char16_t unit) {
+                          return unit < ' ' || unit == 0x2028 || unit == 0x2029;
+                        });
+  return is_plain ? line : string_literal(text);
+}
+
+std::string expected_line(std::u16string_view text, Position position) {
+  if (!text.starts_with(u'"')) return to_utf8(text);
+  try {
+    Lexer lexer(text);
+    const Token literal = lexer.next();
+    if (lexer.next().kind == TokenKind::End) return to_utf8(literal.text);
+  } catch (const InputError& error) {
+    throw InputError(position, error.what());
+  }
+  throw InputError(position,
+                   "an expected line that starts with a quote has to be one string literal");
+}
+
+void apply(Directives& directives, std::u16string_view name, std::u16string_view text,
+           Position position) {
+  const std::string value = to_utf8(text);
+  if (name == u"expect") {
+    directives.expected.push_back(expected_line(text, position));
+  } else if (name == u"profile") {
+    directives.profile = profile_named(value);
+    if (!directives.profile) {
+      throw InputError(
+          position,
+          fmt::format("unknown profile `{}`; use ecmascript, browser, node or core", value));
+    }
+  } else if (name == u"rule") {
+    const std::optional<Rule> rule = rule_named(value);
+    if (!rule)
+      throw InputError(position,
+                       fmt::format("unknown rule `{}`; `loopcheck rules` lists them", value));
+    directives.rules.push_back(*rule);
+  } else if (name == u"exit") {
+    if (value != "0" && value != "1" && value != "3")
+      throw InputError(position, "the exit code has to be 0, 1 or 3");
+    directives.exit_code = std::stoi(value);
+  } else if (name == u"format" && value != std::to_string(kCaseFormat)) {
+    throw InputError(
+        position,
+        fmt::format("this case is in format {}, and this loopcheck reads format {}; upgrade it",
+                    value, kCaseFormat));
+  }
+}
+
+}  // namespace
+
+Directives read_directives(std::string_view source) {
+  const std::u16string text = decode_text_file(source);
+  Directives directives;
+  std::u16string_view rest = text;
+  for (std::uint32_t number = 1; !rest.empty(); ++number) {
+    const std::size_t length = std::min(rest.find(u'\n'), rest.size() - 1) + 1;
+    std::u16string_view line = trim(rest.substr(0, length));
+    rest.remove_prefix(length);
+    if (!line.starts_with(u"//")) continue;
+    line = trim(line.substr(2));
+    if (!line.starts_with(u'@')) continue;
+    const auto name_end =
+        static_cast<std::size_t>(std::ranges::find_if(line, is_space) - line.begin());
+    apply(directives, line.substr(1, name_end - 1), trim(line.substr(name_end)), {number, 1});
+  }
+  return directives;
+}
+
+std::string write_case(std::string_view description, const Directives& directives,
+                       std::string_view program) {
+  std::string text;
+  for (const std::string& line : split_lines(description)) text += "// " + line + '\n';
+  if (directives.profile) text += fmt::format("// @profile {}\n", name_of(*directives.profile));
+  for (const Rule rule : directives.rules) text += fmt::format("// @rule {}\n", name_of(rule));
+  text += program;
+  for (const std::string& line : directives.expected)
+    text += "// @expect " + expected_text(line) + '\n';
+  if (directives.exit_code != 0) text += fmt::format("// @exit {}\n", directives.exit_code);
+  return text;
+}
+
+}  // namespace loopcheck

@@ -1,0 +1,255 @@
+#include "model/rules.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace loopcheck {
+namespace {
+
+using enum Force;
+using enum Level;
+
+constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
+    {Rule::RunToCompletion, "run-to-completion", kEverywhere, Must, Standard,
+     "ECMA-262, Jobs and Host Operations to Enqueue Jobs",
+     "A callback runs to its end before any other job or task starts."},
+    {Rule::ExactlyOnce, "exactly-once", kEverywhere, Must, Standard,
+     "ECMA-262, HostEnqueuePromiseJob; HTML, Event loops: Processing model",
+     "Work that was scheduled and not cancelled runs once. The loop neither drops it, repeats it, "
+     "crashes nor hangs."},
+    {Rule::JobFifo, "job-fifo", kEverywhere, Must, Standard,
+     "ECMA-262, HostEnqueuePromiseJob; HTML, Microtask queuing",
+     "Promise jobs and queueMicrotask callbacks share one queue and run oldest first."},
+    {Rule::ReactionOrder, "reaction-order", kEverywhere, Must, Standard,
+     "ECMA-262, TriggerPromiseReactions, PerformPromiseThen",
+     "Each reaction costs one job, handler or not, queued in attachment order when the promise is "
+     "settled."},
+    {Rule::SyncStart, "sync-start", kEverywhere, Must, Standard,
+     "ECMA-262, Promise (executor), AsyncBlockStart",
+     "An executor, and an async function up to its first await, run inside the call; a throw there "
+     "rejects."},
+    {Rule::ResolveOnce, "resolve-once", kEverywhere, Must, Standard,
+     "ECMA-262, Promise Resolve Functions",
+     "Of a pair of resolving functions, only the first call has any effect."},
+    {Rule::ResolveThenable, "resolve-thenable", kEverywhere, Must, Standard,
+     "ECMA-262, NewPromiseResolveThenableJob",
+     "Resolving with a thenable, a native promise included, calls its then from a new job. "
+     "Rejecting does not unwrap."},
+    {Rule::SelfResolution, "self-resolution", kEverywhere, Must, Standard,
+     "ECMA-262, Promise Resolve Functions",
+     "A promise resolved with itself is rejected at once with a TypeError."},
+    {Rule::AwaitCost, "await-cost", kEverywhere, Must, Standard, "ECMA-262, Await",
+     "await resumes after one job for a value or a settled promise, and after two for a thenable "
+     "that calls back at once."},
+    {Rule::AsyncReturn, "async-return", kEverywhere, Must, Standard, "ECMA-262, AsyncBlockStart",
+     "An async function's return is an ordinary resolve, so returning a settled promise adds two "
+     "jobs."},
+    {Rule::FinallyCost, "finally-cost", kEverywhere, Must, Standard,
+     "ECMA-262, Promise.prototype.finally",
+     "The outcome passes through two jobs after the finally callback's own; a throw rejects within "
+     "that job."},
+    {Rule::Combinators, "combinators", kEverywhere, Must, Standard,
+     "ECMA-262, PerformPromiseAll, AllSettled, Any and Race",
+     "Each input gets one reaction, in order, and the result settles inside the deciding input's "
+     "job."},
+    {Rule::RejectionTracking, "rejection-tracking", kEverywhere, Must, Standard,
+     "ECMA-262, HostPromiseRejectionTracker",
+     "Any then or await marks a promise as handled; a rejection without one is made known to the "
+     "host."},
+    {Rule::TickTable, "tick-table", kEverywhere, Must, Standard, "ECMA-262, Promise Jobs",
+     "Chains that run side by side advance in rounds of one job each, so every promise expression "
+     "settles in a fixed round.",
+     "", "It follows from the rules above it, and a failure is blamed on one of those."},
+    {Rule::SourceFifo, "source-fifo", kInBrowser | kInCore, Must, Standard,
+     "HTML, Event loops: Queuing tasks", "Tasks of one source run in the order they were queued."},
+    {Rule::SourceChoice, "source-choice", kInBrowser | kInCore, Free, Standard,
+     "HTML, Event loops: Processing model", "Any task source that has work may go next."},
+    {Rule::MicrotasksBeforeMacrotasks, "microtasks-before-macrotasks", kInBrowser | kInCore, Must,
+     Standard, "HTML, Perform a microtask checkpoint",
+     "After each callback that leaves the stack empty, microtasks run until none is left, new ones "
+     "included."},
+    {Rule::ListenerCheckpoint, "listener-checkpoint", kInBrowser, Must, Standard,
+     "HTML, Clean up after running script; Web IDL, Invoking callback functions",
+     "Microtasks run between the listeners of an event from the host, but not under dispatchEvent "
+     "or click()."},
+    {Rule::ListenerSnapshot, "listener-snapshot", kInBrowser, Must, Standard,
+     "DOM, Invoke, Inner invoke",
+     "A listener added while an event is at its target misses that event; one removed does not "
+     "run."},
+    {Rule::TimerPair, "timer-pair", kInBrowser | kInCore, Must, Standard,
+     "HTML, Run steps after a timeout",
+     "A timer fires before any later-started timer whose delay is at least as long."},
+    {Rule::TimerOtherPairs, "timer-other-pairs", kInBrowser | kInCore, Free, Standard,
+     "HTML, Run steps after a timeout", "All other pairs of timers may fire in either order."},
+    {Rule::TimerNotEarly, "timer-not-early", kInEveryLoop, Must, Standard,
+     "HTML, Run steps after a timeout; Node.js, Timers", "A timer waits at least its delay."},
+    {Rule::NestingClamp, "nesting-clamp", kInBrowser, Must, Standard,
+     "HTML, Timer initialization steps",
+     "From a timer task nested six deep or more, a delay under 4 ms becomes 4 ms. A microtask "
+     "starts the count again."},
+    {Rule::ClampDepartures, "clamp-departures", kInBrowser, Free, Standard,
+     "Measured in Chromium and Firefox",
+     "From the fifth nested timer on, a delay under 4 ms may or may not be clamped.",
+     "Firefox clamps from the fifth timer, and both browsers let microtasks inherit the level."},
+    {Rule::DelayCoercion, "delay-coercion", kInBrowser, Must, Standard,
+     "HTML, Timers; Web IDL, ConvertToInt",
+     "A delay is truncated and wrapped to a signed 32-bit integer, and a negative one counts as "
+     "0."},
+    {Rule::IntervalRearm, "interval-rearm", kInBrowser | kInCore, Must, Standard,
+     "HTML, Timer initialization steps",
+     "An interval starts afresh after its callback and that callback's microtasks, even after a "
+     "throw."},
+    {Rule::IntervalDepartures, "interval-departures", kInBrowser, Free, Standard,
+     "Measured in Chromium and Firefox",
+     "The repeats of an interval are unordered against other timers.",
+     "Both browsers arm the repeat before timers that the callback sets."},
+    {Rule::ClearWins, "clear-wins", kInBrowser | kInCore, Must, Standard,
+     "HTML, Timer initialization steps",
+     "A cleared timer never runs, even when it is already due."},
+    {Rule::PortFifo, "port-fifo", kInBrowser, Must, Standard, "HTML, Message ports",
+     "A port delivers one message per task, in posting order, once it has been started."},
+    {Rule::CrossPort, "cross-port", kInBrowser, Must, Standard,
+     "HTML, Message ports: unshipped port message queue",
+     "Messages to different started ports arrive in posting order.",
+     "Both browsers interleave ports."},
+    {Rule::PortClose, "port-close", kInBrowser, Free, Standard, "HTML, Message ports: close()",
+     "Messages already queued for a port still arrive after it is closed.", "Chromium drops them."},
+    {Rule::MutationCoalesce, "mutation-coalesce", kInBrowser, Must, Standard,
+     "DOM, Queue a mutation observer microtask",
+     "Mutations share one microtask until it starts, and it calls every observer that has "
+     "records."},
+    {Rule::MutationObserverOrder, "mutation-observer-order", kInBrowser, Must, Standard,
+     "DOM, Notify mutation observers", "Observers are called in the order they first got a record.",
+     "Both browsers go by the order the observers were created."},
+    {Rule::FrameBatch, "frame-batch", kInBrowser, Must, Standard,
+     "HTML, Run the animation frame callbacks",
+     "A frame runs the callbacks requested before it began, in order, with one timestamp and no "
+     "task between them."},
+    {Rule::FrameTiming, "frame-timing", kInBrowser, Free, Standard,
+     "HTML, Event loops: Processing model", "A frame may come after any number of tasks, or none."},
+    {Rule::IdleFifo, "idle-fifo", kInBrowser, Must, Standard,
+     "requestIdleCallback, Invoke idle callbacks",
+     "Idle callbacks run in request order, each as its own task, unless cancelled."},
+    {Rule::IdleTiming, "idle-timing", kInBrowser, Free, Standard,
+     "requestIdleCallback, Start an idle period",
+     "Idle callbacks may be put off; one whose timeout has passed may overtake the others."},
+    {Rule::RejectionReport, "rejection-report", kInBrowser, Must, Standard,
+     "HTML, Unhandled promise rejections",
+     "A checkpoint ends by queueing one task that reports, in order, the rejections still "
+     "unhandled by their turn."},
+    {Rule::RejectionReportTiming, "rejection-report-timing", kInBrowser, Free, Standard,
+     "HTML, Unhandled promise rejections",
+     "The reporting task is unordered against timers and messages."},
+    {Rule::ThrowContinues, "throw-continues", kInBrowser, Must, Standard,
+     "HTML, Runtime script errors",
+     "An uncaught throw ends its own callback and fires error without a task; all other work goes "
+     "on."},
+    {Rule::ErrorVsMicrotasks, "error-vs-microtasks", kInBrowser, Must, Standard,
+     "Web IDL, Invoking callback functions",
+     "The microtasks of a callback that throws run before the error event.",
+     "Both browsers fire error first."},
+    {Rule::Phases, "phases", kInNode, Must, Documented, "Node.js, The event loop; libuv, uv_run",
+     "One timer phase opens the loop; each turn then runs pending callbacks, poll, check, close "
+     "callbacks and timers."},
+    {Rule::Drain, "drain", kInNode, Must, Documented,
+     "Node.js, process.nextTick; lib/internal/process/task_queues.js",
+     "After each callback, all ticks run, then all microtasks, and again until both queues are "
+     "empty."},
+    {Rule::EntryMode, "entry-mode", kInNode, Must, Documented,
+     "Node.js, When to use queueMicrotask() vs. process.nextTick()",
+     "Ticks go first after a CommonJS script, and microtasks go first after an ES module."},
+    {Rule::EntryRace, "entry-race", kInNode, Free, Documented, "Node.js, The event loop",
+     "A zero timer and an immediate that are set at the top level may run in either order."},
+    {Rule::NodeDelayCoercion, "node-delay-coercion", kInNode, Must, Documented,
+     "Node.js, Timers: setTimeout",
+     "A delay outside 1 to 2147483647 becomes 1, fractions are dropped, and nesting changes "
+     "nothing."},
+    {Rule::TimerClock, "timer-clock", kInNode, Free, Documented,
+     "Node.js, Timers; lib/internal/timers.js",
+     "Each timer start reads a whole-millisecond clock that may advance at any moment."},
+    {Rule::ListFifo, "list-fifo", kInNode, Must, Documented, "Node.js, lib/internal/timers.js",
+     "Timers of the same delay fire in the order they were started."},
+    {Rule::TimerPass, "timer-pass", kInNode, Must, Observed,
+     "Node.js, lib/internal/timers.js: processTimers",
+     "A pass reads the clock once, and runs all that is due in the earliest list before it turns "
+     "to the next."},
+    {Rule::CrossList, "cross-list", kInNode, Free, Documented, "Node.js, Timers: setTimeout",
+     "Timers of different delays need not fire in the order they fall due."},
+    {Rule::StaleExpiry, "stale-expiry", kInNode, Must, Observed, "Node.js, lib/timers.js: unenroll",
+     "A list keeps its expiry when its head is cleared or refreshed; only clearing a ref'd last "
+     "timer deletes it."},
+    {Rule::PassMaySkip, "pass-may-skip", kInNode, Free, Documented,
+     "Node.js, src/env.cc: RunTimers",
+     "After a pass, timer phases may run nothing although a timer is overdue."},
+    {Rule::TimerThenImmediate, "timer-then-immediate", kInNode, Must, Documented,
+     "Node.js, The event loop; libuv, uv__run_timers",
+     "An immediate set in a timer precedes a timer set there, unless the pass ends by starting a "
+     "timer (Node 20)."},
+    {Rule::NodeIntervalRearm, "node-interval-rearm", kInNode, Must, Observed,
+     "Node.js, lib/internal/timers.js: listOnTimeout",
+     "An interval counts from just before its callback, and rejoins its list after the callback "
+     "and before the drain."},
+    {Rule::ImmediateBatch, "immediate-batch", kInNode, Must, Documented,
+     "Node.js, Timers: setImmediate",
+     "The check phase runs the immediates queued so far, in order; new ones wait a turn."},
+    {Rule::NodeClearWins, "node-clear-wins", kInNode, Must, Documented,
+     "Node.js, Timers: Cancelling timers",
+     "A cleared timer or immediate never runs, even when cleared just before its turn."},
+    {Rule::Refresh, "refresh", kInNode, Must, Documented, "Node.js, Timers: timeout.refresh()",
+     "refresh() restarts the delay and moves the timer to the end of its list; it revives a fired "
+     "timer, not a cleared one."},
+    {Rule::RefreshQuirk, "refresh-quirk", kInNode, Must, Observed,
+     "Node.js, lib/internal/timers.js: listOnTimeout",
+     "A due timer that is refreshed by the drain just before its turn still fires at once."},
+    {Rule::Unref, "unref", kInNode, Must, Documented, "Node.js, Timers: timeout.unref()",
+     "Unref'd work keeps its place but does not keep the loop alive."},
+    {Rule::IoThenImmediate, "io-then-immediate", kInNode, Must, Documented,
+     "Node.js, The event loop", "An immediate set in an I/O callback precedes a timer set there."},
+    {Rule::IoCompletion, "io-completion", kInNode, Free, Documented,
+     "libuv, Thread pool work scheduling",
+     "I/O requests may complete in any order, on any later turn."},
+    {Rule::ClosePhase, "close-phase", kInNode, Must, Documented, "Node.js, The event loop",
+     "Close callbacks run after the immediates and before the timers."},
+    {Rule::CloseReverse, "close-reverse", kInNode, Must, Observed, "libuv, uv__run_closing_handles",
+     "Handles closed in one turn report in reverse order."},
+    {Rule::NodeRejectionReport, "node-rejection-report", kInNode, Must, Documented,
+     "Node.js, Process: 'unhandledRejection'; lib/internal/process/promises.js",
+     "Rejections are reported within the drain, once both queues are empty: late handlers first, "
+     "then the unhandled ones."},
+    {Rule::ThrowWithHandler, "throw-with-handler", kInNode, Must, Documented,
+     "Node.js, Process: 'uncaughtException'",
+     "The uncaughtException handler runs at once and no queued work is lost; without one the "
+     "process exits with code 1."},
+    {Rule::ThrowPostponesDrain, "throw-postpones-drain", kInNode, Must, Observed,
+     "Node.js, lib/internal/timers.js; src/api/callback.cc",
+     "After a handled throw, the next callback of the same list, batch or poll runs before the "
+     "drain."},
+    {Rule::NodePort, "node-port", kInNode, Must, Documented, "Node.js, Worker threads: MessagePort",
+     "A port delivers in posting order during poll, with a drain after each message. The order "
+     "across ports is free."},
+}};
+
+static_assert(std::ranges::all_of(kCatalogue, [](const RuleInfo& info) {
+  return &kCatalogue[index_of(info.rule)] == &info;
+}));
+
+}  // namespace
+
+std::span<const RuleInfo> rule_catalogue() { return kCatalogue; }
+
+const RuleInfo& info_of(Rule rule) { return kCatalogue[index_of(rule)]; }
+
+std::optional<Rule> rule_named(std::string_view id) {
+  const auto* found = std::ranges::find(kCatalogue, id, &RuleInfo::id);
+  if (found == kCatalogue.end()) return std::nullopt;
+  return found->rule;
+}
+
+std::string_view name_of(Level level) {
+  constexpr std::array<std::string_view, 3> kNames{"standard", "documented", "observed"};
+  return kNames[static_cast<std::size_t>(level)];
+}
+
+std::string_view name_of(Force force) { return force == Must ? "must" : "free"; }
+
+}  // namespace loopcheck

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+
+#include "model/trace.hpp"
+#include "model/value.hpp"
+
+// The line between the interpreter and a scheduler. The interpreter runs code and records the
+// trace. The scheduler owns every queue, the clock and the promise state machine, and so decides
+// all order. Any call on the Host may throw to end the run.
+namespace loopcheck {
+
+/// A pair of resolving functions, numbered by the scheduler.
+using ResolverId = std::uint32_t;
+/// Mutation observers are numbered in the order they were created.
+using ObserverId = std::uint32_t;
+
+/// What a value means to the promise that is resolved with it.
+enum class Resolution : std::uint8_t { Plain, Thenable, Itself };
+
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual const Work& work(WorkId id) const = 0;
+  virtual void run(WorkId work) = 0;
+  virtual void run_frame_callback(WorkId work, Micros frame_time) = 0;
+  virtual void run_idle_callback(WorkId work, bool timed_out) = 0;
+
+  /// Calls the handler that matches `outcome`, or passes the outcome on if there is none.
+  virtual Completion run_reaction(WorkId reaction, Completion outcome) = 0;
+  virtual Resolution classify(PromiseId promise, Value resolution) = 0;
+  virtual Value self_resolution_error(PromiseId promise) = 0;
+  /// Reads the thenable's `then`. The scheduler has to queue the job that this returns.
+  virtual WorkId new_thenable_job(PromiseId promise, Value thenable) = 0;
+  virtual Completion run_thenable_job(WorkId job, ResolverId resolver) = 0;
+  /// To be called just before the promise's reactions are queued.
+  virtual void promise_settled(PromiseId promise, Completion outcome) = 0;
+  virtual void report_unhandled_rejection(PromiseId promise) = 0;
+  virtual void report_handled_rejection(PromiseId promise) = 0;
+
+  /// The scheduler has to queue the job that this returns.
+  virtual WorkId new_mutation_job() = 0;
+  virtual void run_mutation_job(WorkId job, std::span<const ObserverId> observers) = 0;
+
+  /// Notes that a rule has just had an effect; with `work`, on when that work runs.
+  virtual void cite(Rule rule, WorkId work = kNoWork) = 0;
+};
+
+/// One `Date.now()` or `performance.now()` in the program.
+struct ClockRead {
+  /// Equal for reads at the same place in the code, reached through the same calls.
+  std::uint64_t site;
+  /// Equal for reads within one callback.
+  std::uint64_t callback;
+};
+
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+
+  /// Runs the script, then the loop until nothing is left to wait for.
+  virtual void run(WorkId script, Entry entry) = 0;
+  virtual Micros now() const = 0;
+  /// Lets time pass while code runs.
+  virtual void spend(Micros duration) = 0;
+  virtual void spend_on_clock_read(ClockRead /*read*/) { spend(kClockReadCost); }
+  /// A callback other than a promise job has left the stack empty. If it threw, the scheduler has
+  /// to run `error_report` before the next task.
+  virtual void after_callback(std::optional<WorkId> error_report) = 0;
+
+  virtual void queue_microtask(WorkId work) = 0;
+  virtual ResolverId create_promise(PromiseId promise) = 0;
+  virtual void resolve(ResolverId resolver, Value resolution) = 0;
+  virtual void reject(ResolverId resolver, Value reason) = 0;
+  /// Attaches a reaction whose result resolves the new promise `derived`. An await has none.
+  virtual void then(PromiseId promise, WorkId reaction, std::optional<PromiseId> derived) = 0;
+
+  // The interpreter calls only what its profile has.
+
+  virtual void set_timer(WorkId /*work*/, double /*delay*/, bool /*repeats*/) { unsupported(); }
+  /// For immediates, window messages, network and I/O.
+  virtual void queue_task(WorkId /*work*/, Source /*source*/) { unsupported(); }
+  /// For timers, immediates, frame and idle callbacks; also those that ran or were cancelled.
+  virtual void cancel(WorkId /*work*/, Source /*source*/) { unsupported(); }
+  virtual void post_to_port(PortId /*port*/, WorkId /*message*/) { unsupported(); }
+  virtual void start_port(PortId /*port*/) { unsupported(); }
+  virtual void close_port(PortId /*port*/) { unsupported(); }
+
+  // Browser
+
+  virtual void expect_input(WorkId /*work*/, Millis /*at*/) { unsupported(); }
+  virtual void request_frame(WorkId /*work*/) { unsupported(); }
+  /// A timeout of 0 means none.
+  virtual void request_idle(WorkId /*work*/, Millis /*timeout*/) { unsupported(); }
+  virtual void observer_got_record(ObserverId /*observer*/) { unsupported(); }
+
+  // Node
+
+  virtual void next_tick(WorkId /*work*/) { unsupported(); }
+  virtual void refresh(WorkId /*timer*/) { unsupported(); }
+  virtual void set_ref(WorkId /*work*/, Source /*source*/, bool /*ref*/) { unsupported(); }
+  /// Ports open in pairs: 0 and 1, then 2 and 3. `on_close` is to run once the port has closed.
+  virtual void open_port(PortId /*port*/, WorkId /*on_close*/) { unsupported(); }
+  virtual void stop_port(PortId /*port*/) { unsupported(); }
+  virtual void set_port_ref(PortId /*port*/, bool /*ref*/) { unsupported(); }
+
+ private:
+  [[noreturn]] static void unsupported() {
+    throw std::logic_error("the scheduler lacks an API of its profile");
+  }
+};
+
+using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(Host&, Profile)>;
+
+}  // namespace loopcheck

@@ -1,0 +1,85 @@
+#include "model/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "model/text.hpp"
+
+namespace loopcheck {
+
+std::string_view name_of(Source source) {
+  constexpr std::array<std::string_view, kSourceCount> kNames{
+      "script",  "microtask", "tick", "timer", "immediate", "port",      "message", "input",
+      "network", "frame",     "idle", "I/O",   "close",     "rejection", "error"};
+  return kNames[static_cast<std::size_t>(source)];
+}
+
+std::vector<std::string> Trace::lines() const {
+  std::vector<std::string> all;
+  for (const std::string& log : logs) {
+    for (std::string& line : split_lines(log + '\n')) all.push_back(std::move(line));
+  }
+  return all;
+}
+
+std::vector<WorkId> Trace::unfinished_work() const {
+  std::vector<bool> waits(works.size());
+  for (const Event& event : events) {
+    if (event.kind == EventKind::Enqueue) waits[event.work] = true;
+    if (event.kind == EventKind::Cancel) waits[event.work] = false;
+    if (event.kind == EventKind::Begin && !works[event.work].repeats) waits[event.work] = false;
+  }
+  std::vector<WorkId> unfinished;
+  for (WorkId work = 0; work < works.size(); ++work) {
+    if (waits[work]) unfinished.push_back(work);
+  }
+  return unfinished;
+}
+
+std::vector<WorkId> Trace::causes() const {
+  std::vector<WorkId> cause(works.size(), kNoWork);
+  WorkId running = kNoWork;
+  for (const Event& event : events) {
+    if (event.kind == EventKind::Begin || event.kind == EventKind::Resume) running = event.work;
+    if (event.kind == EventKind::Enqueue) cause[event.work] = running;
+  }
+  return cause;
+}
+
+std::string Trace::describe(WorkId work) const {
+  const Work& described = works[work];
+  if (described.line == 0) return described.api;
+  if (described.source != Source::Timer)
+    return fmt::format("{} (line {})", described.api, described.line);
+  return fmt::format("{} of {} ms (line {})", described.api, number_to_string(described.delay),
+                     described.line);
+}
+
+std::string Trace::describe(const Event& event) const {
+  switch (event.kind) {
+    case EventKind::Enqueue: return "enqueue " + describe(event.work);
+    case EventKind::Cancel: return "cancel " + describe(event.work);
+    case EventKind::Refresh: return "refresh " + describe(event.work);
+    case EventKind::Ref: return (event.subject == 1 ? "ref " : "unref ") + describe(event.work);
+    case EventKind::Begin: return "run " + describe(event.work);
+    case EventKind::Throw: return "uncaught throw";
+    case EventKind::End: return "end " + describe(event.work);
+    case EventKind::Resume: return "next callback of " + describe(event.work);
+    case EventKind::Log: return "log " + logs[event.subject];
+    case EventKind::Attach:
+      return fmt::format("attach {} to promise {}", describe(event.work), event.subject);
+    case EventKind::Fulfill: return fmt::format("fulfil promise {}", event.subject);
+    case EventKind::Reject: return fmt::format("reject promise {}", event.subject);
+    case EventKind::StartPort: return fmt::format("start port {}", event.subject);
+    case EventKind::StopPort: return fmt::format("stop port {}", event.subject);
+    case EventKind::ClosePort: return fmt::format("close port {}", event.subject);
+    case EventKind::Call: return "call " + labels[event.subject];
+    case EventKind::Return: return "return";
+    case EventKind::Listen: return "listen for " + labels[event.subject];
+    case EventKind::Unlisten: return "stop listening for " + labels[event.subject];
+  }
+  return {};
+}
+
+}  // namespace loopcheck

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/rules.hpp"
+
+namespace loopcheck {
+
+using Micros = std::int64_t;
+using Millis = std::int64_t;
+
+inline constexpr Micros kMicrosPerMilli = 1000;
+// Stored corpus cases depend on these three, so they are part of the corpus format.
+inline constexpr Micros kTaskCost = 10;
+inline constexpr Micros kClockReadCost = 100;
+inline constexpr Micros kFramePeriod = 16'667;
+
+/// Identifiers count up from 0 within a run.
+using WorkId = std::uint32_t;
+using PromiseId = std::uint32_t;
+using PortId = std::uint32_t;
+
+inline constexpr WorkId kNoWork = UINT32_MAX;
+
+/// The queue that a piece of work belongs to.
+enum class Source : std::uint8_t {
+  Script,
+  Microtask,
+  Tick,
+  Timer,
+  Immediate,  // also the core profile's plain task
+  Port,
+  WindowMessage,
+  Input,
+  Network,
+  Frame,
+  Idle,
+  Io,
+  Close,
+  Rejection,  // the report that a rejection is unhandled, or was handled late
+  Error,      // the report of an uncaught throw
+};
+
+inline constexpr std::size_t kSourceCount = static_cast<std::size_t>(Source::Error) + 1;
+
+std::string_view name_of(Source source);
+
+/// Jobs run in a checkpoint or drain, between tasks.
+constexpr bool is_job(Source source) {
+  return source == Source::Microtask || source == Source::Tick;
+}
+
+/// Something that the program asked to have run later.
+struct Work {
+  Source source = Source::Script;
+  /// The rule that bears most on when it runs.
+  Rule rule = Rule::ExactlyOnce;
+  bool repeats = false;
+  bool is_thenable_job = false;
+  /// Port: the receiving port. Rejection: the promise.
+  std::uint32_t subject = 0;
+  /// The API or the step of a spec that made it, such as "setTimeout" or "await".
+  const char* api = "";
+  /// Timer and Input: the delay as given, before coercion. Idle: the timeout, or 0.
+  double delay = 0;
+  /// The work that was running when this was made.
+  WorkId parent = kNoWork;
+  /// The line that made it, and the line on which its callback starts (0 if it has none).
+  std::uint32_t line = 0;
+  std::uint32_t callback_line = 0;
+};
+
+enum class EventKind : std::uint8_t {
+  Enqueue,    // `work` joins its queue; for a timer, its wait starts
+  Cancel,     // `work`
+  Refresh,    // `work`
+  Ref,        // `work`; `subject` is 1 for ref and 0 for unref
+  Begin,      // `work` gets the empty stack
+  Throw,      // the running callback ends in an uncaught throw
+  End,        // `work` leaves the stack empty
+  Resume,     // `work` goes on with its next listener or observer
+  Log,        // `subject` indexes Trace::logs
+  Attach,     // `work` is a reaction to promise `subject`
+  Fulfill,    // promise `subject`
+  Reject,     // promise `subject`
+  StartPort,  // port `subject`
+  StopPort,   // port `subject`
+  ClosePort,  // port `subject`
+  // Only in a detailed trace. `subject` indexes Trace::labels.
+  Call,
+  Return,
+  Listen,
+  Unlisten,
+};
+
+struct Event {
+  EventKind kind = EventKind::Begin;
+  /// Why it happens here. Only the reference scheduler gives reasons, so comparisons ignore it.
+  Rule rule = Rule::ExactlyOnce;
+  /// Unless the kind says otherwise, the running work.
+  WorkId work = kNoWork;
+  std::uint32_t subject = 0;
+  std::uint32_t line = 0;
+  Micros time = 0;
+};
+
+/// A rule that had an effect just before event number `at`.
+struct Citation {
+  std::uint32_t at;
+  Rule rule;
+};
+
+/// What one run did, as the interpreter saw it.
+struct Trace {
+  std::vector<Work> works;
+  std::vector<Event> events;
+  std::vector<Citation> citations;
+  /// One entry per console.log.
+  std::vector<std::string> logs;
+  std::vector<std::string> labels;
+
+  /// What the program printed, line by line.
+  std::vector<std::string> lines() const;
+  /// Enqueued work that neither ran nor was cancelled, and intervals that are still active.
+  std::vector<WorkId> unfinished_work() const;
+  /// For each work, the one that was running when it was enqueued.
+  std::vector<WorkId> causes() const;
+  /// For example "queueMicrotask (line 3)".
+  std::string describe(WorkId work) const;
+  std::string describe(const Event& event) const;
+};
+
+}  // namespace loopcheck

@@ -1,0 +1,120 @@
+#include "reference/core.hpp"
+
+#include <algorithm>
+
+namespace loopcheck::reference {
+
+// #event-loop-processing-model
+void CoreScheduler::run(WorkId script, Entry /*entry*/) {
+  host_.run(script);
+  perform_microtask_checkpoint();
+  while (run_next_step()) {
+  }
+}
+
+bool CoreScheduler::run_next_step() {
+  const std::vector<Age> permitted = permitted_tasks();
+  if (permitted.empty()) return false;
+  run_task(permitted[environment_->choose(Rule::SourceChoice, permitted.size())]);
+  return true;
+}
+
+// #perform-a-microtask-checkpoint
+void CoreScheduler::perform_microtask_checkpoint() {
+  if (in_checkpoint_) return;  // Step 1.
+  in_checkpoint_ = true;
+  if (!jobs_.empty() && !tasks_.empty()) host_.cite(Rule::MicrotasksBeforeMacrotasks);
+  run_jobs();  // Step 3.
+  on_checkpoint_end();
+  in_checkpoint_ = false;
+}
+
+// #queue-a-task
+void CoreScheduler::queue_task(WorkId work, Source source) {
+  add_task({source, work}, new_age(now()));
+}
+
+void CoreScheduler::add_task(Task task, Age age) {
+  if (task.work != kNoWork) ages_[task.work] = age;
+  tasks_.emplace(age, std::move(task));
+}
+
+void CoreScheduler::run_task(Age age) {
+  const Task task = std::move(tasks_.extract(age).mapped());
+  ages_.erase(task.work);
+  if (task.source == Source::Timer && age.runnable_at > now()) host_.cite(Rule::TimerNotEarly);
+  environment_->wait_until(age.runnable_at);
+  if (task.steps) {
+    task.steps();
+  } else {
+    host_.run(task.work);
+  }
+  perform_microtask_checkpoint();
+}
+
+std::vector<CoreScheduler::Age> CoreScheduler::permitted_tasks() const {
+  std::vector<Age> permitted;
+  for (const auto& task : tasks_) {
+    // The pinned policy takes the oldest.
+    if (!environment_->leaves_open(Rule::SourceChoice)) return {task.first};
+    if (std::ranges::none_of(tasks_,
+                             [&](const auto& other) { return must_precede(other, task); })) {
+      permitted.push_back(task.first);
+    }
+  }
+  return permitted;
+}
+
+bool CoreScheduler::must_precede(const Tasks::value_type& first,
+                                 const Tasks::value_type& second) const {
+  if (first.second.source != second.second.source) return false;
+  if (first.second.source != Source::Timer) return first.first < second.first;
+  // #run-steps-after-a-timeout, step 5.2.
+  return first.first.sequence < second.first.sequence &&
+         first.second.wait.most <= second.second.wait.least;
+}
+
+// #timer-initialisation-steps
+void CoreScheduler::set_timer(WorkId work, double delay, bool repeats) {
+  active_timers_[work] = repeats;
+  start_timer(work, delay, false);
+}
+
+CoreScheduler::Wait CoreScheduler::wait_of(WorkId /*timer*/, double delay, bool /*is_repeat*/) {
+  return {static_cast<Millis>(delay)};
+}
+
+Micros CoreScheduler::deadline_after(Millis delay) const {
+  return std::max(now(), (now() / kMicrosPerMilli + delay) * kMicrosPerMilli);
+}
+
+void CoreScheduler::start_timer(WorkId work, double delay, bool is_repeat) {
+  const Wait wait = wait_of(work, delay, is_repeat);
+  add_task({Source::Timer, work, [this, work, delay] { run_timer(work, delay); }, wait},
+           new_age(deadline_after(wait.pinned)));
+}
+
+void CoreScheduler::run_timer(WorkId work, double delay) {
+  host_.run(work);
+  perform_microtask_checkpoint();
+  // The callback or one of its microtasks may have cleared the timer.
+  const auto timer = active_timers_.find(work);
+  if (timer == active_timers_.end()) return;
+  if (timer->second) {
+    host_.cite(Rule::IntervalRearm, work);
+    start_timer(work, delay, true);
+  } else {
+    active_timers_.erase(timer);
+  }
+}
+
+// #dom-cleartimeout
+void CoreScheduler::cancel(WorkId work, Source source) {
+  active_timers_.erase(work);
+  const auto age = ages_.extract(work);
+  if (age.empty()) return;
+  if (source == Source::Timer) host_.cite(Rule::ClearWins);
+  tasks_.erase(age.mapped());
+}
+
+}  // namespace loopcheck::reference

@@ -1,0 +1,183 @@
+#include "reference/node.hpp"
+
+#include <utility>
+
+namespace loopcheck::reference {
+
+// libuv's uv_run
+void NodeScheduler::run(WorkId script, Entry entry) {
+  run_main(script, entry);
+  may_skip_timers_ = environment_->loop_is_warm();
+  if (is_alive()) {
+    // Node 20 loads an ES module from the poll phase, so its first timer phase comes later.
+    const bool starts_in_poll =
+        entry == Entry::Module && environment_->choose(Rule::EntryRace, 2) == 1;
+    if (!starts_in_poll) timer_phase(false);
+    do {
+      run_turn();
+    } while (is_alive());
+  }
+  if (!lists_by_key_.empty() || !immediates_.empty()) host_.cite(Rule::Unref);
+}
+
+void NodeScheduler::run_main(WorkId script, Entry entry) {
+  host_.run(script);
+  if (!ticks_.empty() && !jobs_.empty()) host_.cite(Rule::EntryMode);
+  // A module is evaluated inside a microtask, so that queue is emptied first. Its throw is a
+  // rejection, which takes more microtasks to surface.
+  if (entry == Entry::Module) {
+    const std::optional<WorkId> own_error = std::exchange(error_report_, std::nullopt);
+    run_jobs();
+    error_report_ = own_error;
+  }
+  handle_exception();
+  drain();
+}
+
+// A port with a listener keeps a real process alive for ever. Here the run ends once nothing more
+// can happen.
+bool NodeScheduler::is_alive() const {
+  const bool port_waits =
+      !referenced_ports_.empty() && (!ready_ports_.empty() || !lists_by_key_.empty());
+  return timer_refs_ > 0 || immediate_refs_ > 0 || !io_requests_.empty() ||
+         !closing_ports_.empty() || port_waits;
+}
+
+// The turn opens with pending callbacks, which are for socket errors: nothing in the language
+// defers one.
+void NodeScheduler::run_turn() {
+  const bool waited = poll_phase();
+  check_phase();
+  close_phase();
+  timer_phase(waited);
+}
+
+NodeScheduler::Flow NodeScheduler::call(WorkId work) {
+  remember(work);
+  host_.run(work);
+  return handle_exception();
+}
+
+// createOnGlobalUncaughtException in lib/internal/process/execution.js
+NodeScheduler::Flow NodeScheduler::handle_exception() {
+  if (!error_report_) return Flow::Completed;
+  host_.run(*std::exchange(error_report_, std::nullopt));
+  queue_immediate(kNoWork);
+  if (environment_->choose_once(Rule::ThrowPostponesDrain, 2) == 1) return Flow::Completed;
+  if (!ticks_.empty() || !jobs_.empty()) host_.cite(Rule::ThrowPostponesDrain);
+  return Flow::Interrupted;
+}
+
+// processTicksAndRejections in lib/internal/process/task_queues.js
+NodeScheduler::Flow NodeScheduler::drain() {
+  do {
+    if (run_ticks() == Flow::Interrupted) return Flow::Interrupted;
+    run_jobs();
+  } while (!ticks_.empty() || process_rejections());
+  return Flow::Completed;
+}
+
+NodeScheduler::Flow NodeScheduler::run_ticks() {
+  while (!ticks_.empty()) {
+    const WorkId tick = ticks_.front();
+    ticks_.pop_front();
+    if (call(tick) == Flow::Interrupted) return Flow::Interrupted;
+  }
+  return Flow::Completed;
+}
+
+// V8 reports a microtask's throw itself, and goes on with the next.
+void NodeScheduler::run_oldest_job() {
+  remember(kNoWork);
+  EcmascriptScheduler::run_oldest_job();
+  handle_exception();
+}
+
+// processPromiseRejections in lib/internal/process/promises.js
+bool NodeScheduler::process_rejections() {
+  bool reported = !handled_rejections_.empty();
+  for (; !handled_rejections_.empty(); handled_rejections_.pop_front()) {
+    host_.report_handled_rejection(handled_rejections_.front());
+  }
+  std::vector<PromiseId> batch = std::exchange(unhandled_rejections_, {});
+  std::erase_if(batch, [this](PromiseId promise) { return promises_[promise].is_handled; });
+  for (const PromiseId promise : batch) {
+    reported = true;
+    reported_rejections_.insert(promise);
+    host_.report_unhandled_rejection(promise);
+    handle_exception();
+  }
+  return reported;
+}
+
+void NodeScheduler::track_handler(PromiseId promise) {
+  if (reported_rejections_.erase(promise) == 1) handled_rejections_.push_back(promise);
+}
+
+void NodeScheduler::queue_task(WorkId work, Source source) {
+  if (source == Source::Io) {
+    io_requests_.push_back(work);
+  } else {
+    queue_immediate(work);
+  }
+}
+
+void NodeScheduler::queue_immediate(WorkId work) {
+  immediate_numbers_[work] = immediates_queued_;
+  immediates_[immediates_queued_++] = {work};
+  ++immediate_refs_;
+}
+
+bool NodeScheduler::forget_immediate(std::uint64_t number) {
+  const auto entry = immediates_.extract(number);
+  if (!entry.empty() && entry.mapped().has_ref) --immediate_refs_;
+  return !entry.empty();
+}
+
+void NodeScheduler::cancel(WorkId work, Source source) {
+  if (source == Source::Timer) {
+    clear_timer(work);
+  } else if (forget_immediate(immediate_numbers_.at(work))) {
+    host_.cite(Rule::NodeClearWins);
+  }
+}
+
+void NodeScheduler::set_ref(WorkId work, Source source, bool ref) {
+  if (!ref) host_.cite(Rule::Unref, work);
+  if (source == Source::Timer) {
+    Timer& timer = timers_.at(work);
+    update_timer(timer, timer.active, ref);
+  } else if (const auto entry = immediates_.find(immediate_numbers_.at(work));
+             entry != immediates_.end()) {
+    immediate_refs_ +=
+        static_cast<int>(ref) - static_cast<int>(std::exchange(entry->second.has_ref, ref));
+  }
+}
+
+// Environment::CheckImmediate in src/env.cc. It opens with a drain, which has work to do only if a
+// throw interrupted an earlier one.
+void NodeScheduler::check_phase() {
+  drain();
+  if (immediates_.empty()) return;
+  if (timer_refs_ > 0) host_.cite(Rule::Phases);
+  while (process_immediates() == Flow::Interrupted) {
+  }
+  drain();
+}
+
+// processImmediate in lib/internal/timers.js
+NodeScheduler::Flow NodeScheduler::process_immediates() {
+  const auto batch_has_more = [this] {
+    return !immediates_.empty() && immediates_.begin()->first < batch_end_;
+  };
+  if (!batch_has_more()) batch_end_ = immediates_queued_;
+  for (bool is_first = true; batch_has_more(); is_first = false) {
+    const auto [number, immediate] = *immediates_.begin();
+    if (!is_first && drain() == Flow::Interrupted) return Flow::Interrupted;
+    if (!forget_immediate(number) || immediate.work == kNoWork) continue;
+    if (call(immediate.work) == Flow::Interrupted) return Flow::Interrupted;
+  }
+  return Flow::Completed;
+}
+
+}  // namespace loopcheck::reference

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <loopcheck/detail/pool.hpp>
+#include <loopcheck/detail/wheel.hpp>
+#include <type_traits>
+
+namespace loopcheck {
+
+/// Names a timer, task or frame callback. Once that is over the handle is stale, and so is a
+/// default one or one from another loop: using it is safe and does nothing.
+struct Handle {
+  std::uint32_t loop = 0;
+  std::uint32_t index = 0;
+  std::uint32_t generation = 0;
+};
+
+namespace detail {
+
+/// Cancellable work in one cache line. A callback too large for it goes into a pool block.
+struct alignas(64) Task : WheelEntry {
+  enum class Action : std::uint8_t { Call, Destroy };
+  static constexpr std::size_t kInlineSize = 24;
+
+  /// Null while the task is free.
+  void (*act)(Task&, Action);
+  std::uint32_t index;
+  std::uint32_t generation;
+  alignas(void*) std::array<std::byte, kInlineSize> storage;
+};
+
+static_assert(sizeof(Task) == 64);
+
+/// Owns the tasks. They never move, and a slot is only ever reused for another task, so a handle
+/// can be checked against its generation.
+class TaskTable {
+ public:
+  explicit TaskTable(Pool& pool);
+
+  /// The task starts out in no list.
+  template <class F>
+  Task& make(F&& callback) {
+    using Callback = std::decay_t<F>;
+    constexpr bool kIsInline = sizeof(Callback) <= Task::kInlineSize &&
+                               alignof(Callback) <= alignof(void*) &&
+                               std::is_nothrow_constructible_v<Callback, F>;
+    if constexpr (kIsInline) {
+      Task& task = take_free_task();
+      new (task.storage.data()) Callback(std::forward<F>(callback));
+      task.act = [](Task& self, Action action) {
+        Callback& stored = *std::launder(reinterpret_cast<Callback*>(self.storage.data()));
+        if (action == Action::Call) {
+          stored();
+        } else {
+          std::destroy_at(&stored);
+        }
+      };
+      return task;
+    } else {
+      const auto destroy = [&pool = pool_](Callback* boxed) { pool.destroy(boxed); };
+      std::unique_ptr<Callback, std::decay_t<decltype(destroy)>> box(
+          pool_.make<Callback>(std::forward<F>(callback)), destroy);
+      return make([boxed = std::move(box)] { (*boxed)(); });
+    }
+  }
+
+  Handle handle_of(const Task& task) const { return {serial_, task.index, task.generation}; }
+
+  Task* find(Handle handle) {
+    if (handle.loop != serial_) return nullptr;
+    Task& task = at(handle.index);
+    return task.generation == handle.generation ? &task : nullptr;
+  }
+
+  /// Returns false if the task was retired while it ran; it is then freed.
+  bool call(Task& task) {
+    const std::uint32_t generation = task.generation;
+    running_ = &task;
+    const AtExit finish([&] {
+      running_ = nullptr;
+      if (task.generation != generation) release(task);
+    });
+    task.act(task, Action::Call);
+    return task.generation == generation;
+  }
+
+  /// Makes the task's handle stale, and frees it once it is not running. It has to be in no list.
+  void retire(Task& task) {
+    ++task.generation;
+    if (&task != running_) release(task);
+  }
+
+  /// Unlinks and retires every task. Returns whether there was one.
+  bool drop_all();
+
+ private:
+  static constexpr std::uint32_t kChunkSize = 256;
+
+  using Action = Task::Action;
+
+  Task& take_free_task() {
+    Task& task =
+        free_ != nullptr ? *std::exchange(free_, static_cast<Task*>(free_->next)) : add_task();
+    task.deadline = 0;
+    task.reset();
+    return task;
+  }
+
+  Task& at(std::uint32_t index) { return chunks_[index / kChunkSize][index % kChunkSize]; }
+  Task& add_task();
+
+  void release(Task& task) {
+    std::exchange(task.act, nullptr)(task, Action::Destroy);
+    task.next = std::exchange(free_, &task);
+  }
+
+  Pool& pool_;
+  std::uint32_t serial_;
+  std::uint32_t size_ = 0;
+  std::vector<std::unique_ptr<Task[]>> chunks_;
+  Task* free_ = nullptr;
+  Task* running_ = nullptr;
+};
+
+}  // namespace detail
+}  // namespace loopcheck

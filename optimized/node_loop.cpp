@@ -1,0 +1,135 @@
+// The loop, the drain and immediates.
+#include <loopcheck/node_loop.hpp>
+
+namespace loopcheck {
+
+NodeLoop::~NodeLoop() {
+  handled_.clear();
+  detail::Pool& pool = engine_->pool;
+  while (drop_all_work() || ticks_.drop_all(pool) || exceptions_.drop_all(pool) ||
+         io_requests_.drop_all(pool)) {
+  }
+}
+
+void NodeLoop::run_after_script(bool is_module) {
+  if (is_module) {
+    // The module's own error surfaces only after the microtasks that it queued.
+    detail::JobQueue own_error;
+    if (!exceptions_.empty()) own_error.push(exceptions_.pop());
+    const detail::AtExit restore([&] {
+      if (!own_error.empty()) exceptions_.push(own_error.pop());
+    });
+    run_microtasks();
+  }
+  survives();
+  drain();
+  if (!is_alive()) return;
+  timer_phase();
+  do {
+    poll_phase();
+    check_phase();
+    close_phase();
+    timer_phase();
+  } while (is_alive());
+}
+
+bool NodeLoop::is_alive() const {
+  if (timer_refs_ + immediate_refs_ > 0 || io_count_ > 0 || !closing_.empty()) return true;
+  return port_refs_ > 0 && (ready_ports_ > 0 || !lists_.empty());
+}
+
+bool NodeLoop::survives() {
+  if (exceptions_.empty()) return true;
+  exceptions_.run_first(engine_->pool);
+  set_immediate([] {});
+  return false;
+}
+
+bool NodeLoop::call_once(detail::Task& task) {
+  task.unlink();
+  if (tasks_.call(task)) tasks_.retire(task);
+  return survives();
+}
+
+bool NodeLoop::drain() {
+  do {
+    while (!ticks_.empty()) {
+      ticks_.run_first(engine_->pool);
+      if (!survives()) return false;
+    }
+    run_microtasks();
+  } while (!ticks_.empty() || report_rejections());
+  return true;
+}
+
+void NodeLoop::run_microtasks() {
+  while (!engine_->microtasks.empty()) {
+    engine_->microtasks.run_first(engine_->pool);
+    survives();
+  }
+}
+
+bool NodeLoop::report_rejections() {
+  if (handled_.empty() && engine_->rejections.empty()) return false;
+  while (!handled_.empty()) {
+    for (const auto& promise : std::exchange(handled_, {})) {
+      if (on_handled_) on_handled_({promise->exception(), promise->tag});
+    }
+  }
+  auto batch = std::exchange(engine_->rejections, {});
+  std::erase_if(batch, [](const auto& promise) { return promise->handled(); });
+  for (const auto& promise : batch) {
+    promise->reported = !promise->handled();
+    if (on_unhandled_) on_unhandled_({promise->exception(), promise->tag});
+    survives();
+  }
+  return true;
+}
+
+NodeLoop::Extra& NodeLoop::add_extra(const detail::Task& task, Extra extra) {
+  if (task.index >= extras_.size()) extras_.resize(task.index + 1);
+  return extras_[task.index] = extra;
+}
+
+void NodeLoop::update(Extra& extra, bool active, bool has_ref) {
+  int& refs = extra.delay == 0 ? immediate_refs_ : timer_refs_;
+  if (extra.active && extra.has_ref) --refs;
+  extra.active = active;
+  extra.has_ref = has_ref;
+  if (active && has_ref) ++refs;
+}
+
+void NodeLoop::set_ref(Handle handle, bool ref) {
+  if (tasks_.find(handle) != nullptr)
+    update(extras_[handle.index], extras_[handle.index].active, ref);
+}
+
+Handle NodeLoop::add_immediate(detail::Task& task) {
+  update(add_extra(task, {}), true, true);
+  immediates_.push_back(task);
+  return tasks_.handle_of(task);
+}
+
+void NodeLoop::check_phase() {
+  drain();
+  if (immediates_.empty()) return;
+  do {
+    if (batch_.empty()) batch_.append(immediates_);
+  } while (!run_batch());
+  drain();
+}
+
+bool NodeLoop::run_batch() {
+  for (bool drains = false; !batch_.empty(); drains = true) {
+    // The drain may clear the immediate that is next.
+    const Handle next = tasks_.handle_of(batch_.front());
+    if (drains && !drain()) return false;
+    detail::Task* task = tasks_.find(next);
+    if (task == nullptr) continue;
+    update(extras_[task->index], false, false);
+    if (!call_once(*task)) return false;
+  }
+  return true;
+}
+
+}  // namespace loopcheck

@@ -1,0 +1,24 @@
+# The checking code. It links no test framework, and knows of no fault.
+loopcheck_library(checking
+  blame.cpp
+  campaign.cpp
+  compare.cpp
+  generator/features.cpp
+  generator/generator.cpp
+  generator/host_actions.cpp
+  generator/promise_actions.cpp
+  generator/timer_actions.cpp
+  invariants.cpp
+  optimized_scheduler.cpp
+  permitted.cpp
+  shrink.cpp
+  timer_invariants.cpp)
+target_link_libraries(loopcheck_checking PUBLIC loopcheck::reference loopcheck::loop)
+
+loopcheck_library(faults
+  faults/browser_faults.cpp
+  faults/faults.cpp
+  faults/node_faults.cpp
+  faults/promise_faults.cpp
+  faults/task_faults.cpp)
+target_link_libraries(loopcheck_faults PUBLIC loopcheck::reference)

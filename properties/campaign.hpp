@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <optional>
+
+#include "properties/compare.hpp"
+
+namespace loopcheck {
+
+/// Part `index` of `count`. The parts of a run add up to it exactly.
+struct Shard {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+
+  /// The index of the case that is this shard's `position`th.
+  std::uint64_t case_at(std::uint64_t position) const { return position * count + index; }
+  std::uint64_t share_of(std::uint64_t programs) const {
+    return programs / count + (index < programs % count ? 1 : 0);
+  }
+};
+
+/// Which generated cases to run.
+struct Workload {
+  std::uint64_t seed = 0;
+  /// Of all shards together. Without it, the run lasts for `duration`.
+  std::optional<std::uint64_t> programs = {};
+  std::chrono::duration<double> duration{5};
+  Shard shard = {};
+  unsigned jobs = 1;
+  GeneratorOptions generator = {};
+  /// Ends the run early once it is set.
+  const std::atomic<bool>* interrupted = nullptr;
+
+  bool is_interrupted() const { return interrupted != nullptr && *interrupted; }
+};
+
+struct Totals {
+  std::uint64_t programs = 0;
+  std::uint64_t callbacks = 0;
+  std::uint64_t inconclusive = 0;
+  /// In how many programs each rule had an effect.
+  std::array<std::uint64_t, kRuleCount> exercised{};
+
+  Totals& operator+=(const Totals& other);
+  bool operator==(const Totals&) const = default;
+};
+
+struct CampaignResult {
+  /// Of the cases up to and including a failure.
+  Totals totals;
+  /// The first case that failed, not yet shrunk, and its index.
+  std::optional<TestCase> failure;
+  std::uint64_t failure_index = 0;
+};
+
+/// Compares the candidate with the reference on generated cases, up to the first failure. The
+/// result does not depend on the number of jobs. `on_progress` is called by one thread at a time.
+CampaignResult run_campaign(const Workload& workload, const SchedulerFactory& candidate,
+                            const std::function<void(const Totals&)>& on_progress = {});
+
+}  // namespace loopcheck

@@ -1,0 +1,72 @@
+#include "properties/compare.hpp"
+
+#include "model/case_file.hpp"
+#include "model/syntax/print.hpp"
+#include "properties/blame.hpp"
+#include "properties/shrink.hpp"
+#include "reference/reference.hpp"
+
+namespace loopcheck {
+
+Comparison compare(const Executable& executable, Profile profile, const SchedulerFactory& candidate,
+                   const RunOptions& options) {
+  Comparison result{
+      .expected = run_program(executable, profile, reference::make_pinned_scheduler, options),
+      .actual = run_program(executable, profile, candidate, options)};
+  // Where the traces are equal, this checks the reference's as well.
+  result.violation = check_invariants(
+      {result.actual.trace, profile, executable.entry, result.actual.ending == Ending::Finished});
+  if (!result.violation) {
+    if (const auto at = first_difference(result.expected.trace, result.actual.trace)) {
+      result.violation = blame_difference(result.expected.trace, result.actual.trace, *at, profile);
+    }
+  }
+  if (result.violation) {
+    result.verdict = Verdict::Fail;
+  } else if (!result.expected.ran_to_its_end()) {
+    result.verdict = Verdict::Inconclusive;
+  }
+  return result;
+}
+
+Comparison compare(const TestCase& test, const SchedulerFactory& candidate,
+                   const RunOptions& options) {
+  const Executable executable = compile(test.program, test.entry);
+  require_profile(executable, test.profile);
+  return compare(executable, test.profile, candidate, options);
+}
+
+Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate) {
+  const Comparison original = compare(test, candidate);
+  if (!original.violation) throw std::logic_error("only a failure can be shrunk");
+  const Rule rule = original.violation->rule;
+  // A failure that shows in the output should still show there, for a bug report's sake.
+  const bool shows_in_output = original.expected.trace.logs != original.actual.trace.logs;
+  TestCase shrunk = shrink(test, [&](const TestCase& smaller) {
+    const Comparison result = compare(smaller, candidate);
+    return result.violation && result.violation->rule == rule &&
+           is_as_clean(result.expected, original.expected) &&
+           (!shows_in_output || result.expected.trace.logs != result.actual.trace.logs);
+  });
+  Comparison result = compare(shrunk, candidate);
+  return {std::move(shrunk), result.violation.value_or(*original.violation),
+          std::move(result.expected), std::move(result.actual)};
+}
+
+std::string as_corpus_case(const TestCase& test, Rule rule, std::string_view description) {
+  const Run run = run_program(compile(test.program, test.entry), test.profile,
+                              reference::make_pinned_scheduler);
+  const Directives directives{test.profile, {rule}, run.trace.lines(), exit_code_of(run.ending)};
+  return write_case(description, directives, print(test.program));
+}
+
+int exit_code_of(Ending ending) {
+  switch (ending) {
+    case Ending::Finished: return 0;
+    case Ending::Uncaught: return 1;
+    case Ending::Refused: return 2;
+    default: return 3;
+  }
+}
+
+}  // namespace loopcheck

@@ -1,0 +1,147 @@
+#include "properties/faults/catalogue.hpp"
+#include "reference/browser.hpp"
+
+namespace loopcheck::injected {
+namespace {
+
+using Base = reference::BrowserScheduler;
+
+struct ClampsALevelLate : Base {
+  using Base::Base;
+  Wait wait_of(WorkId timer, double delay, bool is_repeat) override {
+    const Wait wait = Base::wait_of(timer, delay, is_repeat);
+    return nesting_level() == 6 ? Wait{coerce_delay(delay)} : wait;
+  }
+};
+
+struct DoesNotWrapDelays : Base {
+  using Base::Base;
+  Millis coerce_delay(double delay) const override {
+    return delay >= 0x1p31 && delay < 0x1p40 ? INT32_MAX : Base::coerce_delay(delay);
+  }
+};
+
+struct NoCheckpointBetweenListeners : Base {
+  using Base::Base;
+  void run_task(Age age) override {
+    const Source source = tasks_.at(age).source;
+    in_event = source == Source::Input || source == Source::Port || source == Source::WindowMessage;
+    Base::run_task(age);
+    in_event = false;
+  }
+  void after_callback(std::optional<WorkId> error_report) override {
+    if (!in_event || error_report) Base::after_callback(error_report);
+  }
+  bool in_event = false;
+};
+
+struct FrameTakesNewRequests : Base {
+  using Base::Base;
+  void update_the_rendering() override {
+    Base::update_the_rendering();
+    while (!frame_callbacks_.empty())
+      run_frame_callback(*frame_callbacks_.begin(), next_frame_ - kFramePeriod);
+  }
+};
+
+struct CancelMissesTheFrame : Base {
+  using Base::Base;
+  void update_the_rendering() override {
+    batch = frame_callbacks_;
+    Base::update_the_rendering();
+  }
+  void cancel(WorkId work, Source source) override {
+    if (!batch.contains(work)) Base::cancel(work, source);
+  }
+  std::set<WorkId> batch;
+};
+
+struct IdleNewestFirst : Base {
+  using Base::Base;
+  void run_idle_callback(WorkId work, bool timed_out) override {
+    const WorkId newest = *idle_callbacks_.rbegin();
+    const bool swaps = host_.work(work).delay == 0 && host_.work(newest).delay == 0;
+    Base::run_idle_callback(swaps ? newest : work, timed_out);
+  }
+};
+
+struct DeliversBeforeStart : Base {
+  using Base::Base;
+  void post_to_port(PortId port, WorkId message) override {
+    started_ports_.insert(port);
+    Base::post_to_port(port, message);
+  }
+};
+
+struct DoesNotCoalesce : Base {
+  using Base::Base;
+  void observer_got_record(ObserverId observer) override {
+    mutation_microtask_queued_ = false;
+    Base::observer_got_record(observer);
+  }
+};
+
+struct ReportsHandledRejections : Base {
+  using Base::Base;
+  void report_rejections(const std::vector<PromiseId>& promises) override {
+    for (const PromiseId promise : promises) promises_[promise].is_handled = false;
+    Base::report_rejections(promises);
+  }
+};
+
+struct ThrowStopsInterval : Base {
+  using Base::Base;
+  void run_timer(WorkId work, double delay) override {
+    running = work;
+    Base::run_timer(work, delay);
+  }
+  void after_callback(std::optional<WorkId> error_report) override {
+    if (error_report && host_.work(*error_report).parent == running) active_timers_.erase(running);
+    Base::after_callback(error_report);
+  }
+  WorkId running = kNoWork;
+};
+
+}  // namespace
+
+void add_browser_faults(std::vector<Fault>& all) {
+  using enum Rule;
+  constexpr Profile kHere = Profile::Browser;
+  all.insert(
+      all.end(),
+      {
+          {"clamp-a-level-late", NestingClamp, "The seventh nested timer is not clamped.", false,
+           in<ClampsALevelLate>(kHere)},
+          {"delay-not-wrapped", DelayCoercion, "A delay of 2^31 or more saturates.", false,
+           in<DoesNotWrapDelays>(kHere)},
+          {"no-checkpoint-between-listeners", ListenerCheckpoint,
+           "Microtasks wait for all listeners of a host's event.", false,
+           in<NoCheckpointBetweenListeners>(kHere)},
+          {"frame-takes-new-requests", FrameBatch,
+           "A callback requested in a frame runs in that frame.", false,
+           in<FrameTakesNewRequests>(kHere)},
+          {"cancel-misses-the-frame", FrameBatch,
+           "A callback cannot be cancelled once its frame has begun.", false,
+           in<CancelMissesTheFrame>(kHere)},
+          {"idle-newest-first", IdleFifo, "Idle callbacks run newest first.", false,
+           in<IdleNewestFirst>(kHere)},
+          {"port-delivers-before-start", PortFifo,
+           "A port delivers although it has not been started.", false,
+           in<DeliversBeforeStart>(kHere)},
+          {"mutations-not-coalesced", MutationCoalesce,
+           "Each mutation queues a microtask of its own.", false, in<DoesNotCoalesce>(kHere)},
+          {"observers-in-creation-order", MutationObserverOrder,
+           "Observers are called in the order they were made.", false,
+           departing_from(MutationObserverOrder)},
+          {"handled-rejection-reported", RejectionReport,
+           "A rejection that got its handler in time is still reported.", false,
+           in<ReportsHandledRejections>(kHere)},
+          {"error-before-microtasks", ErrorVsMicrotasks,
+           "The error event comes before the callback's microtasks.", false,
+           departing_from(ErrorVsMicrotasks)},
+          {"throw-stops-interval", ExactlyOnce, "An interval stops once its callback throws.",
+           false, in<ThrowStopsInterval>(kHere)},
+      });
+}
+
+}  // namespace loopcheck::injected

@@ -1,0 +1,190 @@
+#include <utility>
+
+#include "properties/faults/catalogue.hpp"
+#include "reference/node.hpp"
+
+namespace loopcheck::injected {
+namespace {
+
+using Base = reference::NodeScheduler;
+using reference::Instant;
+
+struct MergesTicks : Base {
+  using Base::Base;
+  void next_tick(WorkId work) override { queue_microtask(work); }
+};
+
+struct FirstTickInsideMicrotasks : Base {
+  using Base::Base;
+  void run_oldest_job() override {
+    const bool had_ticks = has_had_a_tick;
+    Base::run_oldest_job();
+    if (!had_ticks && !jobs_.empty()) run_ticks();
+  }
+  void next_tick(WorkId work) override {
+    has_had_a_tick = true;
+    Base::next_tick(work);
+  }
+  bool has_had_a_tick = false;
+};
+
+struct DrainsAfterTimerList : Base {
+  using Base::Base;
+  Flow run_list(const ListPointer& list, Instant time) override {
+    in_list = true;
+    const Flow flow = Base::run_list(list, time);
+    in_list = false;
+    return flow;
+  }
+  Flow drain() override {
+    return in_list && !(jobs_.empty() && ticks_.empty()) ? Flow::Completed : Base::drain();
+  }
+  bool in_list = false;
+};
+
+struct ModuleRunsTicksFirst : Base {
+  using Base::Base;
+  void run_main(WorkId script, Entry entry) override {
+    starts_module = entry == Entry::Module;
+    Base::run_main(script, entry);
+  }
+  void run_jobs() override {
+    if (std::exchange(starts_module, false) && !jobs_.empty()) run_ticks();
+    Base::run_jobs();
+  }
+  bool starts_module = false;
+};
+
+struct ImmediatesJoinTheBatch : Base {
+  using Base::Base;
+  Flow process_immediates() override {
+    const Flow flow = Base::process_immediates();
+    if (flow == Flow::Interrupted || immediates_.empty() || drain() == Flow::Interrupted)
+      return flow;
+    return process_immediates();
+  }
+};
+
+struct NoOpeningTimerPhase : Base {
+  using Base::Base;
+  void timer_phase(bool waited) override {
+    if (std::exchange(has_started, true) || immediates_.empty()) Base::timer_phase(waited);
+  }
+  bool has_started = false;
+};
+
+struct ClearMissesDueTimer : Base {
+  using Base::Base;
+  void clear_timer(WorkId work) override {
+    Timer& timer = timers_.at(work);
+    if (timer.list == nullptr || (timer.start + timer.delay).pinned * kMicrosPerMilli > now())
+      return Base::clear_timer(work);
+    timer.repeats = false;
+  }
+};
+
+struct OverflowSaturates : Base {
+  using Base::Base;
+  Millis coerce_delay(double delay) const override {
+    return delay > INT32_MAX ? INT32_MAX : Base::coerce_delay(delay);
+  }
+};
+
+struct RefreshKeepsTheOldDeadline : Base {
+  using Base::Base;
+  void refresh(WorkId work) override {
+    const Timer& timer = timers_.at(work);
+    if (timer.list == nullptr || timer.start.pinned == now() / kMicrosPerMilli) Base::refresh(work);
+  }
+};
+
+struct UnrefKeepsAlive : Base {
+  using Base::Base;
+  bool is_alive() const override { return Base::is_alive() || !lists_by_key_.empty(); }
+};
+
+struct ReportsRejectionsPerPhase : Base {
+  using Base::Base;
+  Flow process_immediates() override {
+    in_batch = true;
+    const Flow flow = Base::process_immediates();
+    in_batch = false;
+    return flow;
+  }
+  bool process_rejections() override { return !in_batch && Base::process_rejections(); }
+  bool in_batch = false;
+};
+
+struct ClosesBeforeImmediates : Base {
+  using Base::Base;
+  void check_phase() override {
+    drain();
+    close_phase();
+    Base::check_phase();
+  }
+};
+
+struct PortSkipsTheDrain : Base {
+  using Base::Base;
+  Flow serve_port(PortId port) override {
+    serving = port;
+    const Flow flow = Base::serve_port(port);
+    serving.reset();
+    return flow;
+  }
+  Flow drain() override {
+    const bool skips = serving && !ports_[*serving].messages.empty() && ports_[*serving].started &&
+                       !(jobs_.empty() && ticks_.empty());
+    return skips ? Flow::Completed : Base::drain();
+  }
+  std::optional<PortId> serving;
+};
+
+}  // namespace
+
+void add_node_faults(std::vector<Fault>& all) {
+  using enum Rule;
+  constexpr Profile kHere = Profile::Node;
+  all.insert(
+      all.end(),
+      {
+          {"ticks-merged-into-microtasks", Drain, "nextTick is queueMicrotask.", false,
+           in<MergesTicks>(kHere)},
+          {"first-tick-inside-microtasks", Drain,
+           "The process's first tick cuts into a round of microtasks.", false,
+           in<FirstTickInsideMicrotasks>(kHere)},
+          {"drain-after-timer-list", Drain,
+           "No drain runs between the timers of one list, as before Node 11.", false,
+           in<DrainsAfterTimerList>(kHere)},
+          {"no-drain-between-messages", Drain, "A port's messages share one drain.", false,
+           in<PortSkipsTheDrain>(kHere)},
+          {"module-runs-ticks-first", EntryMode, "An ES module starts as a CommonJS script does.",
+           false, in<ModuleRunsTicksFirst>(kHere)},
+          {"immediates-join-the-batch", ImmediateBatch,
+           "An immediate set in the check phase runs in that phase.", false,
+           in<ImmediatesJoinTheBatch>(kHere)},
+          {"no-opening-timer-phase", Phases,
+           "The first immediate runs before a timer that is already overdue.", false,
+           in<NoOpeningTimerPhase>(kHere)},
+          {"close-before-immediates", ClosePhase, "Close callbacks run before the check phase.",
+           false, in<ClosesBeforeImmediates>(kHere)},
+          {"closes-in-order", CloseReverse,
+           "Ports that close in one turn report in the order they closed.", false,
+           departing_from(CloseReverse)},
+          {"node-clear-misses-due-timer", NodeClearWins,
+           "Clearing a timer that is already due does nothing.", false,
+           in<ClearMissesDueTimer>(kHere)},
+          {"overflow-saturates", NodeDelayCoercion,
+           "A delay over 2^31-1 waits that long instead of 1 ms.", false,
+           in<OverflowSaturates>(kHere)},
+          {"refresh-keeps-the-deadline", Refresh, "refresh() does not restart a waiting timer.",
+           false, in<RefreshKeepsTheOldDeadline>(kHere)},
+          {"unref-keeps-the-loop-alive", Unref, "The loop waits for unref'd timers.", false,
+           in<UnrefKeepsAlive>(kHere)},
+          {"rejections-reported-per-phase", NodeRejectionReport,
+           "Rejections are reported after the immediates, not after each.", false,
+           in<ReportsRejectionsPerPhase>(kHere)},
+      });
+}
+
+}  // namespace loopcheck::injected

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <bitset>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "model/profile.hpp"
+
+namespace loopcheck {
+
+/// What a generated program may contain. The order is that of the table in features.cpp.
+// clang-format off
+enum class Feature : std::uint8_t {
+  Microtasks, Promises, Async, Thenables, Finally, Combinators, Rejections, WithResolvers, Language,
+  Bursts, Relays, Timeouts, Intervals, Clears, LongDelays, OddDelays, BusyWaits, Immediates,
+  Ticks, Unref, Refresh, Io, TimersPromises, FatalErrors,
+  Ports, Events, Throws, UnhandledRejections,
+  WindowMessages, Fetch, Frames, Idle, Mutations, Clicks,
+};
+// clang-format on
+
+inline constexpr std::size_t kFeatureCount = static_cast<std::size_t>(Feature::Clicks) + 1;
+
+class Features {
+ public:
+  Features() = default;
+  Features(std::initializer_list<Feature> features) {
+    for (const Feature feature : features) set(feature);
+  }
+
+  /// What `verify` generates. Promise.withResolvers is left out, since Node 20 could not run it
+  /// and it asks nothing new of a scheduler.
+  static Features usual();
+
+  bool has(Feature feature) const { return bits_[static_cast<std::size_t>(feature)]; }
+  void set(Feature feature, bool on = true) { bits_[static_cast<std::size_t>(feature)] = on; }
+  void remove(Features others) { bits_ &= ~others.bits_; }
+
+ private:
+  std::bitset<kFeatureCount> bits_;
+};
+
+struct FeatureInfo {
+  Feature feature;
+  std::string_view name;
+  ProfileSet profiles;
+  /// The percentage of programs that have it turned on.
+  std::size_t share;
+};
+
+std::span<const FeatureInfo> feature_catalogue();
+std::optional<Feature> feature_named(std::string_view name);
+
+}  // namespace loopcheck

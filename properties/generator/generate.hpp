@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "model/syntax/program.hpp"
+#include "properties/generator/features.hpp"
+
+namespace loopcheck {
+
+struct TestCase {
+  Program program;
+  Profile profile = Profile::Ecmascript;
+  Entry entry = Entry::Script;
+};
+
+struct GeneratorOptions {
+  /// Without one, each case draws its own.
+  std::optional<Profile> profile = {};
+  Features features = Features::usual();
+  /// About how many callbacks a program defines.
+  int size = 30;
+};
+
+/// A pure function of its arguments. Every program ends, and unless fatal errors are among the
+/// features, it ends without an uncaught error.
+TestCase generate(std::uint64_t seed, std::uint64_t index, const GeneratorOptions& options = {});
+
+/// Whether the program is also valid as an ES module.
+bool runs_as_module(const Program& program);
+
+}  // namespace loopcheck

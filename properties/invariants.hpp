@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "model/trace.hpp"
+
+// What has to hold of any trace, whichever scheduler made it. This code knows neither scheduler.
+namespace loopcheck {
+
+struct Violation {
+  Rule rule;
+  /// The index of the event at fault; the number of events if something never happened.
+  std::size_t at;
+  std::string explanation;
+};
+
+/// A trace, with what the invariants need to know about its run.
+class Observation {
+ public:
+  /// `finished` says that the loop ran out of work by itself.
+  Observation(const Trace& observed, Profile host, Entry start, bool finished);
+
+  const Work& work(WorkId id) const { return trace.works[id]; }
+  /// Work that never runs is a matter for one invariant, and the others pass over it.
+  bool ever_runs(WorkId id) const { return runs_[id] != 0; }
+  bool has(Source source) const { return (sources_ >> static_cast<unsigned>(source) & 1U) != 0; }
+
+  const Trace& trace;
+  const Profile profile;
+  const Entry entry;
+  const bool is_complete;
+
+ private:
+  std::vector<std::uint8_t> runs_;
+  unsigned sources_ = 0;
+};
+
+struct Invariant {
+  std::string_view name;
+  ProfileSet profiles;
+  std::optional<Violation> (*check)(const Observation&);
+};
+
+/// More specific ones come first.
+std::span<const Invariant> invariants();
+
+/// The earliest violation of any invariant of the profile.
+std::optional<Violation> check_invariants(const Observation& observation);
+
+/// The rule that says that cancelled work of this source never runs.
+Rule rule_for_cancelling(Source source, Profile profile);
+/// The rule that keeps this source in order.
+Rule rule_for_fifo(Source source, Profile profile);
+
+// In timer_invariants.cpp.
+/// The whole milliseconds that a profile makes of a delay, before any clamp.
+Millis coerced_delay(double delay, Profile profile);
+std::optional<Violation> timers_keep_their_order(const Observation& observation);
+std::optional<Violation> no_timer_is_early(const Observation& observation);
+
+}  // namespace loopcheck

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "model/run.hpp"
+#include "properties/generator/generate.hpp"
+
+namespace loopcheck {
+
+/// Applies the first simplification that `still_fails` accepts, until there is none. Candidates are
+/// valid for the case's profile, and have the positions of their printed text, as does the result.
+TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails);
+
+/// Every valid case that is one step simpler, the boldest steps first.
+std::vector<TestCase> simplifications(const TestCase& test);
+
+/// Whether a shrunk program's run has picked up no error or endless loop of its own.
+bool is_as_clean(const Run& shrunk, const Run& original);
+
+/// The case as read back from its text, or nothing if an edit has made it invalid.
+std::optional<TestCase> reparsed(const TestCase& test);
+
+}  // namespace loopcheck

@@ -1,0 +1,23 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(loopcheck
+  corpus.cpp
+  files.cpp
+  main.cpp
+  orders.cpp
+  report.cpp
+  rules.cpp
+  run.cpp
+  verify.cpp)
+target_link_libraries(loopcheck PRIVATE
+  loopcheck::checking loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# The command finds its corpus relative to itself, in the build tree as when installed.
+set(corpus_dir ${CMAKE_INSTALL_DATADIR}/loopcheck/corpus)
+cmake_path(RELATIVE_PATH corpus_dir BASE_DIRECTORY ${CMAKE_INSTALL_BINDIR} OUTPUT_VARIABLE corpus_from_bin)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/loopcheck)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/${corpus_dir} SYMBOLIC)
+set_target_properties(loopcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+target_compile_definitions(loopcheck PRIVATE
+  LOOPCHECK_VERSION="${PROJECT_VERSION}" LOOPCHECK_CORPUS_FROM_BIN="${corpus_from_bin}")

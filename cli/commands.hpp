@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "properties/campaign.hpp"
+
+// Each command returns the process's exit code, or throws UsageError.
+namespace loopcheck::cli {
+
+enum ExitCode : std::uint8_t { kPass = 0, kFail = 1, kBadInput = 2, kInconclusive = 3 };
+
+/// Bad usage or input. The message is complete, with its place if it has one.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct ProgramOptions {
+  /// "-" is standard input.
+  std::string file;
+  std::optional<Profile> profile = {};
+  Limits limits = {};
+};
+
+struct ReportOptions {
+  bool json = false;
+  std::filesystem::path junit;
+  std::filesystem::path out = "loopcheck-failures";
+};
+
+int verify(const Workload& workload, const std::string& fault, const ReportOptions& report);
+int run(const ProgramOptions& options, bool optimized);
+int gen(const Workload& workload, const std::filesystem::path& out);
+int corpus(std::vector<std::filesystem::path> paths, const std::string& fault,
+           const ReportOptions& report);
+int rules(bool json);
+int faults(const Workload& workload, bool json);
+int orders(const ProgramOptions& options, bool strict, bool json);
+int check(const ProgramOptions& options, const std::string& log_file, bool strict);
+
+}  // namespace loopcheck::cli

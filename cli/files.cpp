@@ -1,0 +1,137 @@
+#include "cli/files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+
+#include "model/syntax/parse.hpp"
+#include "model/text.hpp"
+
+namespace loopcheck::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_on(const std::string& path, std::string_view action) {
+  throw UsageError(fmt::format("{}: error: cannot {} it: {}", path, action,
+                               std::generic_category().message(errno)));
+}
+
+}  // namespace
+
+SourceFile SourceFile::read(const std::string& path, std::size_t most_bytes) {
+  std::ifstream file;
+  if (path != "-") {
+    if (std::filesystem::is_directory(path))
+      throw UsageError(path + ": error: this is a folder; name a file in it");
+    file.open(path, std::ios::binary);
+    if (!file) fail_on(path, "read");
+  }
+  SourceFile source{path == "-" ? "<stdin>" : path, {}};
+  std::istream& in = path == "-" ? std::cin : file;
+  std::array<char, 1 << 16> block{};
+  while (in.read(block.data(), block.size()).gcount() > 0) {
+    source.bytes.append(block.data(), static_cast<std::size_t>(in.gcount()));
+    if (source.bytes.size() > most_bytes) {
+      throw UsageError(fmt::format("{}: error: the file is over the size limit of {} MiB",
+                                   source.name, most_bytes >> 20));
+    }
+  }
+  if (in.bad()) fail_on(path, "read");
+  return source;
+}
+
+std::string SourceFile::annotate(Position position, std::string_view message) const {
+  if (position.line == 0) return fmt::format("{}: {}", name, message);
+  std::string heading =
+      fmt::format("{}:{}:{}: {}", name, position.line, std::max(position.column, 1U), message);
+  std::u16string text;
+  try {
+    text = decode_text_file(bytes);
+  } catch (const InputError&) {
+    return heading;
+  }
+  std::u16string_view line = text;
+  for (std::uint32_t number = 1; number < position.line; ++number)
+    line.remove_prefix(line.find(u'\n') + 1);
+  line = line.substr(0, line.find(u'\n'));
+
+  // A long line is cut to the part around the mark.
+  constexpr std::size_t kContext = 60;
+  std::size_t mark = 0;
+  for (std::uint32_t column = 1; column < position.column && mark < line.size(); ++column)
+    mark += code_point_at(line, mark).size();
+  const std::size_t start = mark - std::min(mark, kContext);
+  std::u16string shown(line.substr(start, 2 * kContext));
+  std::ranges::replace(shown, u'\t', u' ');
+  std::string excerpt = fmt::format("\n{:5} | {}", position.line, printable(to_utf8(shown)));
+  if (position.column != 0)
+    excerpt += fmt::format("\n      | {:{}}^", "", display_width(shown.substr(0, mark - start)));
+  return heading.insert(std::min(heading.find('\n'), heading.size()), excerpt);
+}
+
+LoadedProgram::LoadedProgram(const ProgramOptions& options)
+    : source(SourceFile::read(options.file, kMaxSourceBytes)) {
+  source.checked([&] {
+    program = parse(source.bytes);
+    directives = read_directives(source.bytes);
+    executable = compile(program, options.file.ends_with(".mjs") ? Entry::Module : Entry::Script);
+    std::optional<Profile> chosen = options.profile ? options.profile : directives.profile;
+    if (!chosen) chosen = profile_decided_by_names(executable);
+    profile_is_a_guess = !chosen;
+    profile = chosen.value_or(Profile::Browser);
+    require_profile(executable, profile);
+  });
+}
+
+void LoadedProgram::require_supported(const Run& run) const {
+  if (run.ending == Ending::Refused)
+    throw UsageError(source.annotate(run.position, "error: " + printable(run.message)));
+}
+
+void LoadedProgram::explain_ending(const Run& run) const {
+  if (!run.message.empty()) fmt::print(stderr, "{}\n", source.annotate(run.position, run.message));
+}
+
+std::vector<fs::path> cases_in(const std::vector<fs::path>& paths) {
+  std::vector<fs::path> cases;
+  for (const fs::path& path : paths) {
+    const auto count = std::ssize(cases);
+    if (!fs::is_directory(path)) {
+      cases.push_back(path);
+      continue;
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+      if (!entry.is_directory() &&
+          (entry.path().extension() == ".js" || entry.path().extension() == ".mjs"))
+        cases.push_back(entry);
+    }
+    if (std::ssize(cases) == count)
+      throw UsageError(path.string() + ": error: there is no .js or .mjs file in this folder");
+    std::sort(cases.begin() + count, cases.end());
+  }
+  return cases;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view text) {
+  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path());
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << text << std::flush)) fail_on(path.string(), "write");
+}
+
+std::string printable(std::string_view text) {
+  std::u16string shown;
+  for (const char16_t unit : to_utf16(text)) {
+    const bool is_control = (unit < ' ' && unit != '\n' && unit != '\t') ||
+                            (unit >= 0x7F && unit < 0xA0) || unit >= 0xFFFE;
+    shown += is_control ? to_utf16(fmt::format("\\u{:04x}", static_cast<unsigned>(unit)))
+                        : std::u16string(1, unit);
+  }
+  return to_utf8(shown);
+}
+
+}  // namespace loopcheck::cli

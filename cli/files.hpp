@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "model/case_file.hpp"
+
+namespace loopcheck::cli {
+
+/// A file as the user named it, with its bytes.
+struct SourceFile {
+  std::string name;
+  std::string bytes;
+
+  /// Reads a file, or standard input for "-".
+  static SourceFile read(const std::string& path, std::size_t most_bytes);
+
+  /// `name:line:column: message`, and then that line with a mark.
+  std::string annotate(Position position, std::string_view message) const;
+  /// Calls `use`, and turns its InputError into a UsageError with the place in this file.
+  template <class Use>
+  auto checked(Use use) const {
+    try {
+      return use();
+    } catch (const InputError& error) {
+      throw UsageError(annotate(error.position, std::string("error: ") + error.what()));
+    }
+  }
+};
+
+/// A program that is ready to run in its profile.
+class LoadedProgram {
+ public:
+  /// The profile is the option's, the file's `// @profile`, the one that its names decide, or else
+  /// the browser's.
+  explicit LoadedProgram(const ProgramOptions& options);
+  LoadedProgram(const LoadedProgram&) = delete;
+  LoadedProgram& operator=(const LoadedProgram&) = delete;
+  ~LoadedProgram() = default;
+
+  /// Throws UsageError if the run reached something outside the language.
+  void require_supported(const Run& run) const;
+  /// Says on stderr why a run did not finish, if it did not.
+  void explain_ending(const Run& run) const;
+
+  SourceFile source;
+  Directives directives;
+  Program program;
+  Executable executable;
+  Profile profile = Profile::Browser;
+  bool profile_is_a_guess = false;
+};
+
+/// The files named, and the .js and .mjs files in and below the folders named.
+std::vector<std::filesystem::path> cases_in(const std::vector<std::filesystem::path>& paths);
+
+void write_file(const std::filesystem::path& path, std::string_view text);
+
+/// Control characters in a user's text would act on the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace loopcheck::cli

@@ -1,0 +1,280 @@
+// The command line. Each command is in a file of its own, which knows nothing of CLI11.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include "cli/commands.hpp"
+
+namespace loopcheck::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+/// Lets the first Ctrl-C end the run in good order. The second ends the process.
+const std::atomic<bool>* watch_for_interrupt() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
+  return &interrupted;
+}
+
+/// CLI11 alone would read 010 as octal and wrap a negative number around.
+CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
+  return {[=](std::string& text) {
+            std::uint64_t value = 0;
+            const auto [end, error] =
+                std::from_chars(text.data(), text.data() + text.size(), value);
+            if (error != std::errc{} || end != text.data() + text.size() || value < least ||
+                value > most) {
+              return fmt::format("`{}` is not a whole number from {} to {}", text, least, most);
+            }
+            text = std::to_string(value);
+            return std::string();
+          },
+          ""};
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "loopcheck " LOOPCHECK_VERSION);
+    app_.require_subcommand(1);
+    app_.footer(
+        "Exit codes: 0 pass, 1 a rule is broken or the program failed, 2 bad usage or input,\n"
+        "3 inconclusive (a budget ran out). `loopcheck COMMAND --help` has an example of each.");
+    workload_.seed = std::random_device()();
+    workload_.jobs = std::max(1U, std::thread::hardware_concurrency());
+    add_generating_commands();
+    add_program_commands();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kPass : kBadInput;
+    }
+    return actions_.at(app_.get_subcommands().front())();
+  }
+
+ private:
+  CLI::App& command(const std::string& name, const std::string& description,
+                    const std::string& example, std::function<int()> action) {
+    CLI::App* added = app_.add_subcommand(name, description)
+                          ->footer("Example:\n  loopcheck " + name + " " + example);
+    actions_[added] = std::move(action);
+    return *added;
+  }
+
+  void add_generating_commands() {
+    CLI::App& verifying =
+        command("verify", "Check the optimized scheduler against the reference and the rules",
+                "--profile node --programs 100000",
+                [this] { return verify(interruptible(), fault_, report_); });
+    add_workload(verifying);
+    add_fault(verifying);
+
+    CLI::App& generating =
+        command("gen", "Write the programs that verify runs for a seed",
+                "--seed 7 --count 20 --out programs", [this] { return gen(workload_, folder_); });
+    add_generator(generating);
+    generating.add_option("--count", workload_.programs, "How many (default 1)")
+        ->transform(whole_number(1, kMostPrograms));
+    generating.add_option("--out", folder_, "The folder to write to (default: standard output)")
+        ->type_name("DIR");
+
+    CLI::App& injecting = command(
+        "faults", "Inject each known fault, and show that verify catches it", "--seed 3", [this] {
+          workload_.programs = workload_.programs.value_or(20'000);
+          return faults(interruptible(), report_.json);
+        });
+    injecting.preparse_callback([this](std::size_t) { workload_.seed = 1; });
+    injecting.add_option("--seed", workload_.seed, "The seed (default 1)")
+        ->transform(whole_number(0, UINT64_MAX));
+    injecting
+        .add_option("--programs", workload_.programs, "How many to try per fault (default 20000)")
+        ->transform(whole_number(1, kMostPrograms));
+    add_jobs(injecting);
+    add_json(injecting);
+
+    CLI::App& replaying =
+        command("corpus", "Check stored cases on both schedulers", "loopcheck-failures",
+                [this] { return corpus(paths_, fault_, report_); });
+    replaying.add_option("DIR", paths_,
+                         "Folders or files (default: the corpus that ships with loopcheck)");
+    add_fault(replaying);
+    add_reports(replaying);
+
+    add_json(command("rules", "List the ordering rules", "--json",
+                     [this] { return rules(report_.json); }));
+  }
+
+  void add_program_commands() {
+    CLI::App& running =
+        command("run", "Print what a program logs, in the pinned order", "puzzle.js --profile node",
+                [this] { return cli::run(program_, scheduler_ == "optimized"); });
+    add_program(running);
+    running.add_option("--scheduler", scheduler_, "Which one (default reference)")
+        ->check(CLI::IsMember({"reference", "optimized"}));
+
+    CLI::App& listing =
+        command("orders", "List every output that the rules permit", "race.js --profile node",
+                [this] { return orders(program_, strict_, report_.json); });
+    add_program(listing);
+    add_strict(listing);
+    add_json(listing);
+
+    CLI::App& checking = command("check", "Is a log an output that the rules permit?",
+                                 "race.js output.txt --profile node",
+                                 [this] { return check(program_, log_file_, strict_); });
+    add_program(checking);
+    checking.add_option("LOG", log_file_, "What an engine printed; - is standard input")
+        ->required();
+    add_strict(checking);
+  }
+
+  static void add_profile(CLI::App& app, std::optional<Profile>& profile, const std::string& help) {
+    app.add_option_function<std::string>(
+           "--profile", [&profile](const std::string& name) { profile = profile_named(name); },
+           help)
+        ->check(CLI::IsMember({"ecmascript", "browser", "node", "core"}));
+  }
+
+  void add_program(CLI::App& app) {
+    app.add_option("FILE", program_.file, "A .js script or .mjs module; - is standard input")
+        ->required();
+    add_profile(app, program_.profile, "The host (default: from the program's names)");
+    const CLI::Validator budget = whole_number(1, std::uint64_t{1} << 40);
+    app.add_option("--max-steps", program_.limits.steps, "Interpreter steps")
+        ->transform(budget)
+        ->capture_default_str();
+    app.add_option("--max-jobs", program_.limits.jobs, "Microtasks and ticks in a row")
+        ->transform(budget)
+        ->capture_default_str();
+    app.add_option("--max-tasks", program_.limits.tasks, "Tasks")
+        ->transform(whole_number(1, 100'000'000))
+        ->capture_default_str();
+    app.add_option_function<std::int64_t>(
+           "--max-memory",
+           [this](std::int64_t mebibytes) { program_.limits.memory = mebibytes << 20; },
+           "MiB (default 1024)")
+        ->transform(budget);
+  }
+
+  void add_generator(CLI::App& app) {
+    add_profile(app, workload_.generator.profile, "Only this host's programs");
+    app.add_option("--seed", workload_.seed, "The seed (default: random)")
+        ->transform(whole_number(0, UINT64_MAX));
+    std::vector<std::string> features;
+    for (const FeatureInfo& info : feature_catalogue()) features.emplace_back(info.name);
+    app.add_option_function<std::vector<std::string>>(
+           "--without",
+           [this](const std::vector<std::string>& names) {
+             for (const std::string& name : names) {
+               if (const std::optional<Feature> feature = feature_named(name))
+                 workload_.generator.features.set(*feature, false);
+             }
+           },
+           "Features to leave out, such as ports,io")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(features).description("FEATURES"));
+  }
+
+  void add_workload(CLI::App& app) {
+    add_generator(app);
+    CLI::Option* programs =
+        app.add_option("--programs", workload_.programs, "How many, over all shards")
+            ->transform(whole_number(1, kMostPrograms));
+    app.add_option_function<double>(
+           "--time",
+           [this](double seconds) {
+             if (!(seconds > 0 && seconds < 1e9))
+               throw CLI::ValidationError("--time", "give a number of seconds above 0");
+             workload_.duration = std::chrono::duration<double>(seconds);
+           },
+           "How long to run (default 5)")
+        ->type_name("SECONDS")
+        ->excludes(programs);
+    add_jobs(app);
+    app.add_option("--shard", "Run only part I of N; I counts from 0 or from 1")
+        ->type_name("I/N")
+        ->each([this](const std::string& text) { workload_.shard = parse_shard(text); });
+    app.add_option("--out", report_.out, "Where to save reproducers (default loopcheck-failures)")
+        ->type_name("DIR");
+    add_reports(app);
+  }
+
+  // N/N is the same part as 0/N, so either way of counting covers a run exactly once.
+  static Shard parse_shard(const std::string& text) {
+    std::istringstream words(text);
+    std::int64_t index = -1;
+    std::int32_t count = 0;
+    char slash = 0;
+    if (!(words >> index >> slash >> count) || slash != '/' || !words.eof() || count < 1 ||
+        index < 0 || index > count) {
+      throw CLI::ValidationError("write it as I/N, such as 2/4");
+    }
+    return {static_cast<std::uint64_t>(index % count), static_cast<std::uint64_t>(count)};
+  }
+
+  void add_jobs(CLI::App& app) {
+    app.add_option("--jobs", workload_.jobs, "How many at a time (default: all cores)")
+        ->transform(whole_number(1, 1024));
+  }
+  void add_fault(CLI::App& app) {
+    app.add_option("--inject", fault_, "Use a faulty scheduler in place of the optimized one")
+        ->type_name("FAULT");
+  }
+  void add_strict(CLI::App& app) {
+    app.add_flag("--strict", strict_,
+                 "Drop the browsers' waivers, and enforce what Node's source does");
+  }
+  void add_json(CLI::App& app) { app.add_flag("--json", report_.json, "Print one JSON document"); }
+  void add_reports(CLI::App& app) {
+    app.add_option("--junit", report_.junit, "Also write a JUnit report")->type_name("FILE");
+    add_json(app);
+  }
+
+  const Workload& interruptible() {
+    workload_.interrupted = watch_for_interrupt();
+    return workload_;
+  }
+
+  static constexpr std::uint64_t kMostPrograms = std::uint64_t{1} << 53;
+
+  CLI::App app_{"Verifies event-loop schedulers.", "loopcheck"};
+  std::map<const CLI::App*, std::function<int()>> actions_;
+  Workload workload_;
+  ProgramOptions program_;
+  ReportOptions report_;
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> paths_;
+  std::string fault_;
+  std::string scheduler_;
+  std::string log_file_;
+  bool strict_ = false;
+};
+
+}  // namespace
+}  // namespace loopcheck::cli
+
+int main(int argc, char** argv) {
+  using namespace loopcheck::cli;
+  try {
+    const int exit_code = CommandLine().run(argc, argv);
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return exit_code;
+  } catch (const UsageError& error) {
+    std::cerr << error.what() << '\n';
+  } catch (const std::exception& error) {
+    std::cerr << "loopcheck: " << error.what() << '\n';
+  }
+  return kBadInput;
+}

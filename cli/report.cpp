@@ -1,0 +1,182 @@
+#include "cli/report.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/files.hpp"
+#include "model/text.hpp"
+#include "properties/blame.hpp"
+#include "properties/faults/faults.hpp"
+#include "properties/optimized_scheduler.hpp"
+
+namespace loopcheck::cli {
+namespace {
+
+std::string xml_text(std::string_view text) {
+  std::string escaped;
+  for (const char character : printable(text)) {
+    if (std::string_view("<>&\"").find(character) == std::string_view::npos) {
+      escaped += character;
+    } else {
+      escaped += fmt::format("&#{};", static_cast<int>(character));
+    }
+  }
+  return escaped;
+}
+
+}  // namespace
+
+std::string to_text(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+void print_json(const Json& document) { fmt::print("{}", to_text(document)); }
+
+std::string grouped(std::uint64_t number) {
+  return number < 1000 ? std::to_string(number)
+                       : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char character) {
+    return std::isalnum(character) != 0 ||
+           std::string_view("-_./,=:@+").find(static_cast<char>(character)) !=
+               std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
+  std::string quoted = "'";
+  for (const char character : text)
+    quoted += character == '\'' ? "'\\''" : std::string(1, character);
+  return quoted + "'";
+}
+
+std::string in_column(std::string_view text, std::size_t width) {
+  std::u16string shown = to_utf16(printable(text.substr(0, 8 * width)));
+  std::ranges::replace_if(shown, [](char16_t unit) { return unit == '\n' || unit == '\t'; }, u' ');
+  if (display_width(shown) > width) {
+    while (display_width(shown) >= width || is_lead_surrogate(shown.back())) shown.pop_back();
+    shown += u'…';
+  }
+  return to_utf8(shown) + std::string(width - display_width(shown), ' ');
+}
+
+std::string describe_rule(Rule rule) {
+  const RuleInfo& info = info_of(rule);
+  return fmt::format(
+      "{} ({})\n  {}\n  Source: {}\n", info.id,
+      info.force == Force::Free ? "free, but the pinned order is fixed" : name_of(info.level),
+      info.summary, info.source);
+}
+
+std::string numbered_listing(std::string_view source) {
+  std::string listing;
+  for (std::size_t number = 1; const std::string& line : split_lines(source))
+    listing += fmt::format("{:5} | {}\n", number++, printable(line));
+  return listing;
+}
+
+std::string parting_traces(const Trace& expected, const Trace& actual, std::size_t fault_at,
+                           std::string_view actual_name) {
+  constexpr std::size_t kContext = 4;
+  constexpr std::size_t kWidth = 50;
+  const std::size_t at = first_difference(expected, actual).value_or(fault_at);
+  const auto cell = [](const Trace& trace, std::size_t index) {
+    if (index >= trace.events.size())
+      return std::string(index == trace.events.size() ? "         (end)" : "");
+    return fmt::format("{:7.2f}  {}",
+                       static_cast<double>(trace.events[index].time) / kMicrosPerMilli,
+                       trace.describe(trace.events[index]));
+  };
+  std::string table =
+      fmt::format("  {}     ms  {}\n", in_column("     ms  reference", kWidth), actual_name);
+  const std::size_t end =
+      std::min(at + kContext, std::max(expected.events.size(), actual.events.size())) + 1;
+  for (std::size_t index = at - std::min(at, kContext); index < end; ++index) {
+    std::string row = (index == at ? "> " : "  ") + in_column(cell(expected, index), kWidth) +
+                      in_column(cell(actual, index), kWidth);
+    table += row.erase(row.find_last_not_of(' ') + 1) + '\n';
+  }
+  return table;
+}
+
+std::string_view label_of(Verdict verdict) {
+  if (verdict == Verdict::Inconclusive) return "INCONCLUSIVE";
+  return verdict == Verdict::Pass ? "PASS" : "FAIL";
+}
+
+ExitCode exit_code_of(Verdict verdict) {
+  if (verdict == Verdict::Inconclusive) return kInconclusive;
+  return verdict == Verdict::Pass ? kPass : kFail;
+}
+
+std::string without_option(Features features) {
+  std::string option;
+  for (const FeatureInfo& info : feature_catalogue()) {
+    if (Features::usual().has(info.feature) && !features.has(info.feature))
+      option.append(option.empty() ? " --without " : ",").append(info.name);
+  }
+  return option;
+}
+
+SchedulerFactory candidate_scheduler(const std::string& fault) {
+  if (fault.empty()) return make_optimized_scheduler;
+  const Fault* found = fault_named(fault);
+  if (found == nullptr)
+    throw UsageError(
+        fmt::format("loopcheck: unknown fault `{}`; `loopcheck faults` lists them", fault));
+  return found->factory;
+}
+
+std::optional<std::filesystem::path> save_case(const std::filesystem::path& folder, Rule rule,
+                                               Entry entry, std::string_view text) {
+  const auto digest = static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
+  std::filesystem::path path = folder / fmt::format("{}-{:08x}.{}", name_of(rule), digest,
+                                                    entry == Entry::Module ? "mjs" : "js");
+  try {
+    write_file(path, text);
+    return path;
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "loopcheck: the reproducer was not saved: {}\n", error.what());
+    return std::nullopt;
+  }
+}
+
+void write_junit(const std::filesystem::path& path, std::string_view suite,
+                 const std::vector<TestResult>& results, double seconds) {
+  if (path.empty()) return;
+  std::string xml = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n",
+      xml_text(suite), results.size(),
+      std::ranges::count(results, Verdict::Fail, &TestResult::verdict),
+      std::ranges::count(results, Verdict::Inconclusive, &TestResult::verdict), seconds);
+  for (const TestResult& result : results) {
+    xml += fmt::format(R"(    <testcase classname="{}" name="{}">)", xml_text(suite),
+                       xml_text(result.name));
+    if (result.verdict != Verdict::Pass) {
+      xml += fmt::format(R"(<{0} message="{1}">{2}</{0}>)",
+                         result.verdict == Verdict::Fail ? "failure" : "error",
+                         xml_text(result.message), xml_text(result.details));
+    }
+    xml += "</testcase>\n";
+  }
+  write_file(path, xml + "  </testsuite>\n</testsuites>\n");
+}
+
+ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
+
+ProgressLine::~ProgressLine() {
+  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+bool ProgressLine::is_due() const { return on_terminal_ && since_shown_.seconds() >= 0.1; }
+
+void ProgressLine::show(std::string_view text) {
+  fmt::print(stderr, "\r\x1b[K{}", text);
+  since_shown_ = {};
+}
+
+}  // namespace loopcheck::cli

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+
+// The pieces that several commands' reports are made of.
+namespace loopcheck::cli {
+
+using Json = nlohmann::ordered_json;
+
+std::string to_text(const Json& document);
+void print_json(const Json& document);
+
+/// `1,234,567`
+std::string grouped(std::uint64_t number);
+/// The text as one word of a shell command.
+std::string shell_word(const std::string& text);
+/// Cut or padded to a number of terminal columns.
+std::string in_column(std::string_view text, std::size_t width);
+
+/// The rule's id and level, and what it says, for the head of a failure.
+std::string describe_rule(Rule rule);
+std::string numbered_listing(std::string_view source);
+/// Both traces side by side, around the point where they part.
+std::string parting_traces(const Trace& expected, const Trace& actual, std::size_t fault_at,
+                           std::string_view actual_name);
+
+std::string_view label_of(Verdict verdict);
+ExitCode exit_code_of(Verdict verdict);
+/// The `--without` option that gives these features, with a space before it; or nothing.
+std::string without_option(Features features);
+
+/// The optimized scheduler, or the named fault.
+SchedulerFactory candidate_scheduler(const std::string& fault);
+
+/// Saves a case under a name that comes from its rule and its text, so that it replaces no other.
+/// If that fails it says so on stderr, since the report still has to be shown.
+std::optional<std::filesystem::path> save_case(const std::filesystem::path& folder, Rule rule,
+                                               Entry entry, std::string_view text);
+
+struct TestResult {
+  std::string name;
+  Verdict verdict = Verdict::Pass;
+  std::string message = {};
+  std::string details = {};
+};
+
+/// Does nothing for an empty path. JUnit has no inconclusive result, so that is an error there.
+void write_junit(const std::filesystem::path& path, std::string_view suite,
+                 const std::vector<TestResult>& results, double seconds);
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// A line on stderr that is rewritten in place, if that is a terminal.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  bool is_due() const;
+  void show(std::string_view text);
+
+ private:
+  bool on_terminal_;
+  Stopwatch since_shown_;
+};
+
+}  // namespace loopcheck::cli

@@ -1,0 +1,190 @@
+// The commands that run generated programs on our own schedulers.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/files.hpp"
+#include "cli/report.hpp"
+#include "model/syntax/print.hpp"
+#include "model/text.hpp"
+#include "properties/faults/faults.hpp"
+
+namespace loopcheck::cli {
+namespace {
+
+/// The rules that generated programs of this workload ought to exercise.
+std::vector<Rule> reachable_rules(const Workload& workload) {
+  std::vector<Rule> reachable;
+  for (const RuleInfo& info : rule_catalogue()) {
+    const bool applies =
+        !workload.generator.profile || info.profiles.has(*workload.generator.profile);
+    if (applies && info.force == Force::Must && info.corpus_only.empty())
+      reachable.push_back(info.rule);
+  }
+  return reachable;
+}
+
+std::string replay_command(const Workload& workload, const std::string& fault,
+                           std::uint64_t index) {
+  std::string command =
+      fmt::format("loopcheck verify --seed {} --programs {}", workload.seed, index + 1);
+  if (workload.shard.count > 1)
+    command += fmt::format(" --shard {}/{}", workload.shard.index, workload.shard.count);
+  if (workload.generator.profile)
+    command += fmt::format(" --profile {}", name_of(*workload.generator.profile));
+  return command + without_option(workload.generator.features) +
+         (fault.empty() ? "" : " --inject " + fault);
+}
+
+struct Failure {
+  Json json;
+  TestResult result;
+};
+
+Failure report_failure(const Workload& workload, const std::string& fault, const TestCase& test,
+                       std::uint64_t index, const ReportOptions& report) {
+  const Finding finding = shrink_failure(test, candidate_scheduler(fault));
+  const Rule rule = finding.violation.rule;
+  const std::string source = print(finding.test.program);
+  const std::string replay = replay_command(workload, fault, index);
+
+  std::string text = fmt::format(
+      "FAIL {}\n{}.\n\nThe {} {}, shrunk from {} lines:\n{}\nThe traces, where they "
+      "part:\n{}\nReplay:  {}\n",
+      describe_rule(rule), finding.violation.explanation, name_of(finding.test.profile),
+      finding.test.entry == Entry::Module ? "module" : "program",
+      split_lines(print(test.program)).size(), numbered_listing(source),
+      parting_traces(finding.expected.trace, finding.actual.trace, finding.violation.at,
+                     fault.empty() ? "optimized" : fault),
+      replay);
+  Json json{{"rule", name_of(rule)},
+            {"program", source},
+            {"profile", name_of(finding.test.profile)},
+            {"module", finding.test.entry == Entry::Module},
+            {"index", index},
+            {"explanation", finding.violation.explanation},
+            {"expected", finding.expected.trace.lines()},
+            {"actual", finding.actual.trace.lines()},
+            {"replay", replay}};
+
+  const std::string description =
+      fmt::format("Shrunk from generated program {} of seed {}.", index, workload.seed);
+  if (const auto saved = save_case(report.out, rule, finding.test.entry,
+                                   as_corpus_case(finding.test, rule, description))) {
+    json["file"] = saved->string();
+    text += fmt::format("Saved:   {}\nExplain: loopcheck explain {} {} --html failure.html\n",
+                        saved->string(), shell_word(saved->string()),
+                        fault.empty() ? "--compare" : "--inject " + fault);
+  }
+  return {json, {std::string(name_of(rule)), Verdict::Fail, finding.violation.explanation, text}};
+}
+
+}  // namespace
+
+int verify(const Workload& workload, const std::string& fault, const ReportOptions& report) {
+  const SchedulerFactory candidate = candidate_scheduler(fault);
+  const Stopwatch stopwatch;
+  const CampaignResult result = [&] {
+    ProgressLine progress;
+    return run_campaign(workload, candidate, [&](const Totals& totals) {
+      if (progress.is_due())
+        progress.show(fmt::format("{} programs, {} callbacks, {:.1f} s", grouped(totals.programs),
+                                  grouped(totals.callbacks), stopwatch.seconds()));
+    });
+  }();
+  const double seconds = stopwatch.seconds();
+  const Totals& totals = result.totals;
+
+  Json failures = Json::array();
+  TestResult outcome{fmt::format("seed {}", workload.seed)};
+  if (result.failure) {
+    const Failure failure =
+        report_failure(workload, fault, *result.failure, result.failure_index, report);
+    failures.push_back(failure.json);
+    outcome = failure.result;
+  } else if (workload.is_interrupted() || totals.inconclusive > 0) {
+    outcome.verdict = Verdict::Inconclusive;
+    outcome.message = workload.is_interrupted()
+                          ? "interrupted"
+                          : fmt::format("{} programs ran out of budget", totals.inconclusive);
+  }
+  write_junit(report.junit, "loopcheck verify", {outcome}, seconds);
+
+  Json exercised = Json::object();
+  for (const Rule rule : reachable_rules(workload))
+    exercised[name_of(rule)] = totals.exercised[index_of(rule)];
+  if (report.json) {
+    print_json({{"seed", workload.seed},
+                {"programs", totals.programs},
+                {"callbacks", totals.callbacks},
+                {"seconds", seconds},
+                {"inconclusive", totals.inconclusive},
+                {"interrupted", workload.is_interrupted()},
+                {"rules", exercised},
+                {"failures", failures}});
+    return exit_code_of(outcome.verdict);
+  }
+  if (result.failure) fmt::print("{}\n", outcome.details);
+  fmt::print("{}{}: {} programs, {} callbacks, {} of {} rules exercised, {:.1f} s, seed {}\n",
+             label_of(outcome.verdict),
+             outcome.verdict == Verdict::Inconclusive ? " (" + outcome.message + ")" : "",
+             grouped(totals.programs), grouped(totals.callbacks),
+             std::ranges::count_if(exercised, [](const Json& count) { return count != 0; }),
+             exercised.size(), seconds, workload.seed);
+  return exit_code_of(outcome.verdict);
+}
+
+int gen(const Workload& workload, const std::filesystem::path& out) {
+  const std::uint64_t count = workload.programs.value_or(1);
+  if (count > 1 && out.empty())
+    throw UsageError("loopcheck: more than one program needs --out DIR");
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const TestCase test = generate(workload.seed, index, workload.generator);
+    const std::string text =
+        write_case(fmt::format("Generated program {} of seed {}.", index, workload.seed),
+                   {.profile = test.profile}, print(test.program));
+    if (out.empty()) {
+      fmt::print("{}", text);
+    } else {
+      write_file(out / fmt::format("{:06}.js", index), text);
+    }
+  }
+  return kPass;
+}
+
+int faults(const Workload& workload, bool json) {
+  Json rows = Json::array();
+  std::size_t caught = 0;
+  if (!json) fmt::print("{:<34}{:<32}{:>9}{:>7}\n", "fault", "caught by", "programs", "lines");
+  for (const Fault& fault : loopcheck::faults()) {
+    const CampaignResult result = run_campaign(workload, fault.factory);
+    if (workload.is_interrupted()) break;
+    Json row{{"name", fault.name},    {"caught", result.failure.has_value()},
+             {"rule", nullptr},       {"programs", result.totals.programs},
+             {"program", nullptr},    {"breaks", name_of(fault.rule)},
+             {"rare", fault.is_rare}, {"description", fault.description}};
+    std::string_view blamed = "NOT CAUGHT";
+    std::string source;
+    if (result.failure) {
+      ++caught;
+      const Finding finding = shrink_failure(*result.failure, fault.factory);
+      row["rule"] = blamed = name_of(finding.violation.rule);
+      row["program"] = source = print(finding.test.program);
+    }
+    rows.push_back(row);
+    if (!json)
+      fmt::print("{:<34}{:<32}{:>9}{:>7}\n", fault.name, blamed, grouped(result.totals.programs),
+                 split_lines(source).size());
+  }
+  if (json) {
+    print_json({{"seed", workload.seed}, {"faults", rows}});
+  } else {
+    fmt::print("\n{} of {} faults caught, seed {}\n", caught, loopcheck::faults().size(),
+               workload.seed);
+  }
+  if (caught < rows.size()) return kFail;
+  return workload.is_interrupted() ? kInconclusive : kPass;
+}
+
+}  // namespace loopcheck::cli

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 add_executable(loopcheck
+  conform.cpp
   corpus.cpp
   files.cpp
   main.cpp
@@ -11,7 +11,7 @@ add_executable(loopcheck
   run.cpp
   verify.cpp)
 target_link_libraries(loopcheck PRIVATE
-  loopcheck::checking loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)
+  loopcheck::engines loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The command finds its corpus relative to itself, in the build tree as when installed.
 set(corpus_dir ${CMAKE_INSTALL_DATADIR}/loopcheck/corpus)

@@ -31,11 +31,22 @@ struct ReportOptions {
   std::filesystem::path out = "loopcheck-failures";
 };
 
+struct EngineOptions {
+  std::string engine;
+  std::string binary;
+  std::filesystem::path preload;
+  std::string baseline;
+  bool strict = false;
+  /// Run in place of generated programs.
+  std::vector<std::filesystem::path> files;
+};
+
 int verify(const Workload& workload, const std::string& fault, const ReportOptions& report);
 int run(const ProgramOptions& options, bool optimized);
 int gen(const Workload& workload, const std::filesystem::path& out);
 int corpus(std::vector<std::filesystem::path> paths, const std::string& fault,
            const ReportOptions& report);
+int conform(const EngineOptions& options, const Workload& workload, const ReportOptions& report);
 int rules(bool json);
 int faults(const Workload& workload, bool json);
 int orders(const ProgramOptions& options, bool strict, bool json);

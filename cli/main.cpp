@@ -14,11 +14,11 @@ namespace {
 
 std::atomic<bool> interrupted = false;
 
-/// Lets the first Ctrl-C end the run in good order. The second ends the process.
-const std::atomic<bool>* watch_for_interrupt() {
+/// Lets Ctrl-C end the run in good order. With `only_once`, a second one ends the process.
+const std::atomic<bool>* watch_for_interrupt(bool only_once) {
   struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_flags = static_cast<int>(SA_RESTART | (only_once ? SA_RESETHAND : 0));
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
   return &interrupted;
 }
@@ -51,6 +51,7 @@ class CommandLine {
     workload_.jobs = std::max(1U, std::thread::hardware_concurrency());
     add_generating_commands();
     add_program_commands();
+    add_conform();
   }
 
   int run(int argc, char** argv) {
@@ -136,6 +137,31 @@ class CommandLine {
     checking.add_option("LOG", log_file_, "What an engine printed; - is standard input")
         ->required();
     add_strict(checking);
+  }
+
+  void add_conform() {
+    CLI::App& app = command("conform", "Judge a real runtime, browser or library",
+                            "--engine node --preload fake-timers.cjs --programs 1000", [this] {
+                              engine_.strict = strict_;
+                              // Its children and folders have to be cleaned up, however often
+                              // Ctrl-C is pressed.
+                              workload_.interrupted = watch_for_interrupt(false);
+                              return conform(engine_, workload_, report_);
+                            });
+    app.add_option("FILE", engine_.files,
+                   "Programs, or folders of them, to run in place of generated ones");
+    app.add_option("--engine", engine_.engine,
+                   "node, bun, deno, qjs, chromium, firefox, or a command with {} for the file")
+        ->required();
+    app.add_option("--binary", engine_.binary, "The engine's executable (default: from PATH)")
+        ->type_name("PATH");
+    app.add_option("--preload", engine_.preload, "A CommonJS script to run before each program")
+        ->type_name("FILE");
+    app.add_option("--baseline", engine_.baseline,
+                   "An earlier --json report, whose findings are accepted")
+        ->type_name("FILE");
+    add_strict(app);
+    add_workload(app);
   }
 
   static void add_profile(CLI::App& app, std::optional<Profile>& profile, const std::string& help) {
@@ -242,7 +268,7 @@ class CommandLine {
   }
 
   const Workload& interruptible() {
-    workload_.interrupted = watch_for_interrupt();
+    workload_.interrupted = watch_for_interrupt(true);
     return workload_;
   }
 
@@ -253,6 +279,7 @@ class CommandLine {
   Workload workload_;
   ProgramOptions program_;
   ReportOptions report_;
+  EngineOptions engine_;
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> paths_;
   std::string fault_;

@@ -1,0 +1,171 @@
+#include <fmt/core.h>
+#include <httplib.h>
+
+#include <condition_variable>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "engines/runner.hpp"
+
+namespace loopcheck::engines {
+namespace {
+
+constexpr std::string_view kPageHarness =
+#include "embedded/page.js.inc"
+    ;
+constexpr std::string_view kFrameHarness =
+#include "embedded/frame.js.inc"
+    ;
+
+/// One browser process, and the server on loopback with which its page trades results for jobs.
+class Session {
+ public:
+  explicit Session(const Launch& launch) : interrupted_(launch.interrupted) {
+    // Other users of this machine can reach the port, but cannot guess the path.
+    std::random_device entropy;
+    const std::string root =
+        fmt::format("/{:08x}{:08x}{:08x}{:08x}/", entropy(), entropy(), entropy(), entropy());
+    std::ostringstream preload;
+    if (!launch.preload.empty()) preload << std::ifstream(launch.preload, std::ios::binary).rdbuf();
+    serve(root + "page", "text/html", "<!doctype html><body><script src=page.js></script>");
+    serve(root + "frame", "text/html",
+          "<!doctype html><body><script>onerror = (message) => { window.failure = message; "
+          "};</script><script src=frame.js></script>");
+    serve(root + "page.js", "text/javascript",
+          fmt::format("{}{}servePrograms();\n", shared_harness(), kPageHarness));
+    serve(root + "frame.js", "text/javascript",
+          fmt::format(
+              "window.harness = ((preload) => {{\n{}{}return prepareFrame(preload);\n}})(function "
+              "(module, exports) {{\n{}\n}});\nonerror = null;\n",
+              shared_harness(), kFrameHarness, preload.str()));
+    server_.Post(root + "exchange",
+                 [this](const httplib::Request& request, httplib::Response& response) {
+                   exchange(request, response);
+                 });
+    server_.set_tcp_nodelay(true);
+    server_.set_keep_alive_timeout(1);
+    const int port = server_.bind_to_any_port("127.0.0.1");
+    if (port <= 0) throw EngineError("cannot listen on 127.0.0.1");
+
+    const std::string profile = folder_.write("profile/user.js", launch.preferences).parent_path();
+    browser_.emplace(
+        fill_in(fill_in(launch.command, "{}", fmt::format("http://127.0.0.1:{}{}page", port, root)),
+                "{profile}", profile),
+        folder_, true);
+    listener_ = std::jthread([this] { server_.listen_after_bind(); });
+    while (!server_.is_running()) std::this_thread::yield();
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  ~Session() {
+    browser_.reset();
+    {
+      const std::lock_guard lock(mutex_);
+      is_closing_ = true;
+    }
+    changed_.notify_all();
+    server_.stop();
+  }
+
+  /// Nothing if the browser has died or does not answer in time.
+  std::optional<std::string> run(const nlohmann::json& job, std::chrono::milliseconds limit) {
+    constexpr std::chrono::seconds kStartUp(60);
+    std::unique_lock lock(mutex_);
+    job_ = job.dump();
+    result_.reset();
+    changed_.notify_all();
+    const auto deadline = std::chrono::steady_clock::now() + limit +
+                          (std::exchange(is_new_, false) ? kStartUp : std::chrono::seconds(0));
+    while (!changed_.wait_for(lock, std::chrono::milliseconds(20),
+                              [this] { return result_.has_value(); })) {
+      if (interrupted_ != nullptr && *interrupted_) throw Interrupted{};
+      if (has_died() || std::chrono::steady_clock::now() > deadline) break;
+    }
+    return result_;
+  }
+
+  bool has_died() { return !browser_ || browser_->status().has_value(); }
+  std::string errors() const { return browser_ ? browser_->errors() : ""; }
+
+ private:
+  void serve(const std::string& path, const std::string& type, std::string content) {
+    server_.Get(path, [type, body = std::move(content)](const httplib::Request& /*request*/,
+                                                        httplib::Response& response) {
+      response.set_header("Cache-Control", "max-age=3600");
+      response.set_content(body, type + "; charset=utf-8");
+    });
+  }
+
+  void exchange(const httplib::Request& request, httplib::Response& response) {
+    std::unique_lock lock(mutex_);
+    if (!request.body.empty()) result_ = request.body;
+    changed_.notify_all();
+    changed_.wait(lock, [this] { return !job_.empty() || is_closing_; });
+    response.status = is_closing_ ? 410 : 200;
+    response.set_content(std::exchange(job_, {}), "application/json");
+  }
+
+  const std::atomic<bool>* interrupted_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::string job_;
+  std::optional<std::string> result_;
+  bool is_new_ = true;
+  bool is_closing_ = false;
+  ScratchFolder folder_;
+  httplib::Server server_;
+  std::optional<Child> browser_;
+  std::jthread listener_;
+};
+
+class BrowserRunner final : public Runner {
+ public:
+  explicit BrowserRunner(Launch launch) : launch_(std::move(launch)) {}
+
+  std::string probe() override {
+    const std::optional<std::string> output = session().run({{"patience", 0}}, patience);
+    return output ? *output
+                  : "the browser did not load the page. Its stderr ends:\n" + session().errors();
+  }
+
+  Observed run_alone(const std::string& source, Entry /*entry*/) override {
+    if (const auto output =
+            session().run({{"source", source}, {"patience", patience.count()}}, 3 * patience)) {
+      std::vector<Observed> programs = read_harness_output(*output);
+      programs.resize(1);
+      return std::move(programs[0]);
+    }
+    Observed observed;
+    observed.end = session().has_died() ? End::Crashed : End::Hung;
+    observed.detail = observed.end == End::Crashed
+                          ? "the browser died. Its stderr ends:\n" + session().errors()
+                          : "the page stopped answering";
+    restart();
+    return observed;
+  }
+
+  std::vector<Observed> run_batch(std::span<const std::string> sources) override {
+    return {run_alone(sources[0], Entry::Script)};
+  }
+
+  void restart() override { session_.reset(); }
+
+ private:
+  Session& session() {
+    if (session_ == nullptr) session_ = std::make_unique<Session>(launch_);
+    return *session_;
+  }
+
+  Launch launch_;
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_browser_runner(const Launch& launch) {
+  return std::make_unique<BrowserRunner>(launch);
+}
+
+}  // namespace loopcheck::engines

@@ -1,0 +1,130 @@
+// The harness inside the fresh iframe of one program. Its wrappers have to be of this realm, or
+// errors would be reported to the outer page.
+/* global record, PendingWork, measureTimers, probeRecord */
+/* exported prepareFrame */
+
+/**
+ * Counts messages from when they are posted to a started port until they arrive.
+ * @param {any} scope
+ * @param {PendingWork} pending
+ * @param {() => void} onClose
+ */
+function watchPorts(scope, pending, onClose) {
+  /** @typedef {{ peer: MessagePort, started: boolean, closed: boolean, waiting: number }} PortState */
+  /** @type {Map<MessagePort, PortState>} */
+  const ports = new Map();
+  /** @type {(port: MessagePort, change: (state: PortState) => void) => void} */
+  const update = (port, change) => {
+    const state = ports.get(port);
+    if (state === undefined) return;
+    change(state);
+    if (state.started && !state.closed && state.waiting > 0) pending.add(port, "message");
+    else pending.remove(port);
+  };
+  /** @type {(original: Function, then: (port: MessagePort) => void) => (this: MessagePort, ...values: unknown[]) => void} */
+  const followedBy = (original, then) =>
+    function (...values) {
+      original.apply(this, values);
+      then(this);
+    };
+
+  const { prototype } = scope.MessagePort;
+  const start = (/** @type {MessagePort} */ port) => update(port, (state) => (state.started = true));
+  const onmessage = Object.getOwnPropertyDescriptor(prototype, "onmessage");
+  if (onmessage?.set) Object.defineProperty(prototype, "onmessage", { ...onmessage, set: followedBy(onmessage.set, start) });
+  prototype.start = followedBy(prototype.start, start);
+  prototype.close = followedBy(prototype.close, (port) => {
+    update(port, (state) => (state.closed = true));
+    onClose();
+  });
+  prototype.postMessage = followedBy(prototype.postMessage, (port) => {
+    const sender = ports.get(port);
+    if (sender && !sender.closed) update(sender.peer, (state) => state.waiting++);
+  });
+
+  scope.MessageChannel = class extends MessageChannel {
+    constructor() {
+      super();
+      for (const [port, peer] of [[this.port1, this.port2], [this.port2, this.port1]]) {
+        ports.set(port, { peer, started: false, closed: false, waiting: 0 });
+        port.addEventListener("message", () => update(port, (state) => state.waiting--));
+      }
+    }
+  };
+}
+
+/**
+ * @param {any} scope
+ * @param {PendingWork} pending
+ */
+function watchMessagesAndFetch(scope, pending) {
+  const { postMessage, fetch } = scope;
+  let posted = 0;
+  let delivered = 0;
+  scope.addEventListener("message", () => pending.remove("message" + delivered++));
+  scope.postMessage = (/** @type {unknown[]} */ ...values) => {
+    postMessage.apply(scope, values);
+    pending.add("message" + posted++, "message");
+  };
+  // The program's promise settles in the same checkpoint as the real one, with no job before it.
+  scope.fetch = (/** @type {unknown[]} */ ...values) => {
+    const response = fetch.apply(scope, values);
+    pending.add(response, "fetch");
+    const finish = () => pending.remove(response);
+    response.then(finish, finish);
+    return response;
+  };
+}
+
+/**
+ * @typedef {object} FrameHarness
+ * @property {() => string} probe
+ * @property {(source: string) => void} start
+ * @property {string[]} lines
+ * @property {PendingWork} pending
+ * @property {number} activity Counts up whenever the program does anything.
+ * @property {boolean} hasClosedPorts Messages to a closed port cannot be counted.
+ * @property {() => unknown} advance
+ */
+
+/**
+ * @param {(module: { exports: Preload }, exports: Preload) => void} runPreload
+ * @returns {FrameHarness}
+ */
+function prepareFrame(runPreload) {
+  /** @type {any} */
+  const scope = window;
+  const realNow = performance.now.bind(performance);
+  /** @type {{ exports: Preload }} */
+  const module = { exports: {} };
+  runPreload(module, module.exports);
+  const { clock } = module.exports;
+
+  /** @type {FrameHarness} */
+  const harness = {
+    lines: [record("begin")],
+    pending: new PendingWork(() => harness.activity++),
+    activity: 0,
+    hasClosedPorts: false,
+    advance: () => clock?.advance(),
+    probe: () => probeRecord(scope, undefined, module.exports),
+    start(source) {
+      const { pending } = harness;
+      const emit = (/** @type {string} */ line) => {
+        harness.activity++;
+        harness.lines.push(line);
+      };
+      scope.console.log = (/** @type {unknown[]} */ ...values) => emit(values.join(" "));
+      measureTimers(scope, clock ? () => clock.now() : realNow, emit);
+      pending.watchTimers(scope);
+      pending.watch(scope, "requestAnimationFrame", "cancelAnimationFrame", "frame", false);
+      pending.watch(scope, "requestIdleCallback", "cancelIdleCallback", "idle", false);
+      watchPorts(scope, pending, () => (harness.hasClosedPorts = true));
+      watchMessagesAndFetch(scope, pending);
+      const script = document.createElement("script");
+      script.text = source;
+      document.body.appendChild(script);
+    },
+  };
+  return harness;
+}

@@ -1,0 +1,130 @@
+#include "engines/process.hpp"
+
+#include <sys/prctl.h>
+
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
+#include <boost/process/group.hpp>
+#include <boost/process/io.hpp>
+#include <boost/process/search_path.hpp>
+#include <csignal>
+#include <fstream>
+#include <mutex>
+#include <thread>
+
+namespace loopcheck::engines {
+namespace {
+
+namespace bp = boost::process;
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t kMostOutput = 16 << 20;
+
+std::string read_end_of(const fs::path& path, std::uintmax_t most) {
+  const std::uintmax_t size = fs::file_size(path);
+  std::string text(std::min(size, most), '\0');
+  std::ifstream(path, std::ios::binary)
+      .seekg(static_cast<std::streamoff>(size - text.size()))
+      .read(text.data(), std::ssize(text));
+  return text;
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() {
+  std::string name = fs::absolute(fs::temp_directory_path() / "loopcheck-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+  path_ = name;
+}
+
+// A browser's helpers can still be writing for a moment after they were killed.
+ScratchFolder::~ScratchFolder() {
+  std::error_code error;
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    fs::remove_all(path_, error);
+    if (!error) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+fs::path ScratchFolder::write(const fs::path& name, std::string_view text) const {
+  fs::path file = path_ / name;
+  fs::create_directories(file.parent_path());
+  if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  }
+  return file;
+}
+
+struct Child::Handles {
+  bp::group group;
+  bp::child child;
+};
+
+Child::Child(const Command& command, const ScratchFolder& folder, bool private_home)
+    : folder_(folder), handles_(std::make_unique<Handles>()) {
+  bp::environment environment = boost::this_process::environment();
+  environment["TMPDIR"] = folder.path().string();
+  environment["NO_COLOR"] = "1";
+  environment.erase("FORCE_COLOR");
+  for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"}) {
+    if (private_home) environment[variable] = folder.path().string();
+  }
+  const std::string output = folder.write("stdout", "");
+  const std::string errors = folder.write("stderr", "");
+  // Boost.Process learns of a successful exec when a pipe closes, which a child that another
+  // thread forked meanwhile would hold open.
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
+  handles_->child = bp::child(
+      bp::exe = command[0], bp::args = Command(command.begin() + 1, command.end()),
+      (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors), environment,
+      handles_->group,
+      // Even if this process is killed, the child does not outlive it.
+      bp::extend::on_exec_setup([](auto& /*executor*/) { prctl(PR_SET_PDEATHSIG, SIGKILL); }));
+}
+
+Child::~Child() {
+  std::error_code ignored;
+  handles_->group.terminate(ignored);
+  handles_->child.wait(ignored);
+}
+
+std::optional<int> Child::status() {
+  if (handles_->child.running()) return std::nullopt;
+  return handles_->child.native_exit_code();
+}
+
+std::uintmax_t Child::output_size() const { return fs::file_size(folder_.path() / "stdout"); }
+
+std::string Child::output() const {
+  return read_end_of(folder_.path() / "stdout", 2 * kMostOutput);
+}
+
+std::string Child::errors() const { return read_end_of(folder_.path() / "stderr", 1000); }
+
+Finished run_to_end(const Command& command, const ScratchFolder& folder,
+                    std::chrono::milliseconds patience, const std::atomic<bool>* interrupted) {
+  using std::chrono::steady_clock;
+  Child child(command, folder);
+  std::optional<int> status;
+  for (const auto deadline = steady_clock::now() + patience;
+       !status && steady_clock::now() < deadline && child.output_size() < kMostOutput;) {
+    if (interrupted != nullptr && *interrupted) throw Interrupted{};
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    status = child.status();
+  }
+  return {status, child.output(), child.errors()};
+}
+
+std::optional<fs::path> find_program(const std::string& name) {
+  const fs::path path = name.find('/') != std::string::npos ? name : bp::search_path(name).string();
+  if (!fs::is_regular_file(path) || access(path.c_str(), X_OK) != 0) return std::nullopt;
+  return fs::absolute(path);
+}
+
+}  // namespace loopcheck::engines

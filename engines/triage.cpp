@@ -1,0 +1,168 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+#include <set>
+#include <utility>
+
+#include "engines/conform.hpp"
+#include "model/syntax/print.hpp"
+#include "properties/shrink.hpp"
+
+namespace loopcheck::engines {
+namespace {
+
+using std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kTimeToShrink(25);
+/// Past this many, the remaining causes are reported as they are.
+constexpr std::size_t kMostToShrink = 24;
+
+Cause cause_of(const Sighting& sighting) {
+  return {sighting.assessment.rule, sighting.test.program};
+}
+
+/// Shrinks one failure on the engine itself.
+class Reducer {
+ public:
+  Reducer(const Engine& engine, bool strict, const Sighting& original)
+      : engine_(engine), strict_(strict), original_(original) {}
+
+  /// Nothing if the failure does not show again.
+  std::optional<Sighting> reduce() {
+    std::optional<Sighting> whole = reproduce(original_.test, kTries);
+    if (!whole && original_.observed.was_batched) {
+      in_batch_ = true;
+      whole = reproduce(original_.test, kTries);
+    }
+    if (!whole) return std::nullopt;
+
+    // A race needs several tries for each step; a failure that came at once gets one.
+    const int tries = attempts_ == 1 ? 1 : 3;
+    const auto patience = std::exchange(runner_->patience, runner_->patience / 4);
+    const auto deadline = steady_clock::now() + kTimeToShrink;
+    std::set<std::string> passed;
+    std::vector<Sighting> steps{*whole};
+    shrink(original_.test, [&](const TestCase& smaller) {
+      if (steady_clock::now() > deadline || !is_worth_running(smaller) ||
+          !passed.insert(print(smaller.program)).second)
+        return false;
+      std::optional<Sighting> sighting = reproduce(smaller, tries);
+      if (sighting) steps.push_back(std::move(*sighting));
+      return sighting.has_value();
+    });
+
+    // The smallest step that shows again in a fresh process.
+    runner_->patience = patience;
+    for (std::size_t back = 1; back < steps.size(); back *= 2) {
+      runner_->restart();
+      if (std::optional<Sighting> confirmed = reproduce(steps[steps.size() - back].test, kTries))
+        return confirmed;
+    }
+    return whole;
+  }
+
+ private:
+  static constexpr int kTries = 8;
+
+  bool is_worth_running(const TestCase& test) const {
+    const Run run = pinned_run(test);
+    return is_as_clean(run, original_.assessment.nearest) &&
+           !leaves_something_behind(run.trace, test.profile);
+  }
+
+  std::optional<Sighting> reproduce(const TestCase& test, int tries) {
+    const std::string source = print(test.program);
+    for (attempts_ = 1; attempts_ <= tries; ++attempts_) {
+      Observed observed =
+          in_batch_ ? runner_->run_batch({&source, 1})[0] : runner_->run_alone(source, test.entry);
+      Assessment assessment = assess(test, observed, engine_, strict_);
+      const bool hangs_alike = (observed.end == End::Hung) == (original_.observed.end == End::Hung);
+      if (assessment.verdict == Verdict::Fail &&
+          is_same_kind(assessment.rule, original_.assessment.rule) && hangs_alike) {
+        return Sighting{test, std::move(observed), std::move(assessment), original_.file};
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Engine& engine_;
+  bool strict_;
+  const Sighting& original_;
+  std::unique_ptr<Runner> runner_ = engine_.make_runner();
+  bool in_batch_ = false;
+  int attempts_ = 0;
+};
+
+/// Counts the failure towards a cause that is known, if there is one.
+bool attribute(const Sighting& sighting, const ConformOptions& options, ConformResult& result) {
+  const Cause cause = cause_of(sighting);
+  for (std::size_t index = 0; index < options.baseline.size(); ++index) {
+    if (options.baseline[index].explains(cause)) return ++result.accepted[index] > 0;
+  }
+  for (EngineFinding& finding : result.findings) {
+    if (finding.cause.explains(cause)) return ++finding.count > 0;
+  }
+  return false;
+}
+
+void add_finding(Sighting sighting, const ConformOptions& options, ConformResult& result) {
+  if (attribute(sighting, options, result)) return;
+  EngineFinding finding{cause_of(sighting), std::move(sighting)};
+  std::erase_if(result.findings, [&](const EngineFinding& earlier) {
+    if (finding.cause.explains(earlier.cause)) finding.count += earlier.count;
+    return finding.cause.explains(earlier.cause);
+  });
+  result.findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+// Each round shrinks the smallest failure of each kind that no finding explains yet.
+void triage(const Engine& engine, const ConformOptions& options, std::vector<Sighting> failures,
+            ConformResult& result) {
+  result.accepted.resize(options.baseline.size());
+  std::ranges::sort(failures, {},
+                    [](const Sighting& sighting) { return sighting.test.program.capacity(); });
+  std::list<Sighting> waiting(std::make_move_iterator(failures.begin()),
+                              std::make_move_iterator(failures.end()));
+
+  for (std::size_t shrunk = 0; !waiting.empty();) {
+    std::vector<Sighting> round;
+    std::erase_if(waiting, [&](Sighting& sighting) {
+      if (attribute(sighting, options, result)) return true;
+      const auto is_alike = [&](const Sighting& other) {
+        return is_same_kind(other.assessment.rule, sighting.assessment.rule);
+      };
+      if (std::ranges::any_of(round, is_alike)) return false;
+      round.push_back(std::move(sighting));
+      return true;
+    });
+    if (options.on_progress)
+      options.on_progress(
+          fmt::format("{} programs; shrinking {} failures", result.programs, round.size()));
+
+    std::vector<std::optional<Sighting>> reduced(round.begin(), round.end());
+    std::atomic<std::size_t> next = 0;
+    if (shrunk < kMostToShrink) {
+      on_threads(std::min(round.size(), runners_for(engine, options.workload)), [&] {
+        for (std::size_t index = next++; index < round.size(); index = next++)
+          reduced[index] = Reducer(engine, options.strict, round[index]).reduce();
+      });
+    }
+    shrunk += round.size();
+    for (std::size_t index = 0; index < round.size(); ++index) {
+      if (std::optional<Sighting>& sighting = reduced[index]) {
+        add_finding(std::move(*sighting), options, result);
+        continue;
+      }
+      Assessment& assessment = round[index].assessment;
+      assessment.verdict = Verdict::Inconclusive;
+      assessment.explanation = fmt::format("it broke {} once, and not again: {}",
+                                           name_of(assessment.rule), assessment.explanation);
+      result.inconclusive.push_back(std::move(round[index]));
+    }
+  }
+}
+
+}  // namespace loopcheck::engines

@@ -3,13 +3,18 @@ find_package(CLI11 REQUIRED)
 add_executable(loopcheck
   conform.cpp
   corpus.cpp
+  explain.cpp
+  explain_page.cpp
+  explain_table.cpp
   files.cpp
   main.cpp
   orders.cpp
   report.cpp
   rules.cpp
   run.cpp
+  shrink.cpp
   verify.cpp)
+loopcheck_embed(loopcheck page/page.html page/page.css page/page.js)
 target_link_libraries(loopcheck PRIVATE
   loopcheck::engines loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)
 

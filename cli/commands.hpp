@@ -41,12 +41,24 @@ struct EngineOptions {
   std::vector<std::filesystem::path> files;
 };
 
+struct ExplainOptions {
+  std::filesystem::path html;
+  /// What to set beside the reference, if anything: the optimized scheduler, a fault, or a log.
+  bool compare = false;
+  std::string fault;
+  std::string log_file;
+  bool strict = false;
+};
+
 int verify(const Workload& workload, const std::string& fault, const ReportOptions& report);
 int run(const ProgramOptions& options, bool optimized);
 int gen(const Workload& workload, const std::filesystem::path& out);
 int corpus(std::vector<std::filesystem::path> paths, const std::string& fault,
            const ReportOptions& report);
 int conform(const EngineOptions& options, const Workload& workload, const ReportOptions& report);
+int explain(const ProgramOptions& program, const ExplainOptions& options);
+int shrink(const ProgramOptions& program, const std::string& fault, const std::string& command,
+           const std::filesystem::path& out);
 int rules(bool json);
 int faults(const Workload& workload, bool json);
 int orders(const ProgramOptions& options, bool strict, bool json);

@@ -73,22 +73,6 @@ std::vector<std::pair<std::string, TestCase>> read_programs(
   return programs;
 }
 
-std::string outputs_side_by_side(const Lines& expected, const Lines& actual,
-                                 const std::string& engine) {
-  constexpr std::size_t kWidth = 30;
-  constexpr std::size_t kContext = 8;
-  const auto at =
-      static_cast<std::size_t>(std::ranges::mismatch(expected, actual).in1 - expected.begin());
-  std::string table = fmt::format("  {}{}\n", in_column("expected", kWidth), printable(engine));
-  for (std::size_t line = at - std::min(at, kContext);
-       line < std::min(at + kContext, std::max(expected.size(), actual.size())); ++line) {
-    table += fmt::format("{}{}{}\n", line == at ? "> " : "  ",
-                         in_column(line < expected.size() ? expected[line] : "", kWidth),
-                         line < actual.size() ? printable(actual[line]) : "");
-  }
-  return table;
-}
-
 struct Reported {
   Json json;
   TestResult result;
@@ -113,11 +97,15 @@ Reported report_sighting(const Sighting& sighting, std::uint64_t count, const En
   std::string text = fails ? "FAIL " + describe_rule(assessment.rule) : "INCONCLUSIVE";
   text += fmt::format("{}{}\n", fails ? "\n" : ": ", printable(assessment.explanation));
   if (fails) {
-    text += fmt::format("\nThe {}{}, which stands for {} failing program{}:\n{}\n{}",
-                        sighting.test.entry == Entry::Module ? "ES module" : "program",
-                        sighting.file.empty() ? "" : " from " + sighting.file, count,
-                        count == 1 ? "" : "s", numbered_listing(source),
-                        outputs_side_by_side(expected, sighting.observed.lines, engine.version));
+    text += fmt::format(
+        "\nThe {}{}, which stands for {} failing program{}:\n{}\n{}",
+        sighting.test.entry == Entry::Module ? "ES module" : "program",
+        sighting.file.empty() ? "" : " from " + sighting.file, count, count == 1 ? "" : "s",
+        numbered_listing(source),
+        side_by_side(
+            {"expected", expected}, {engine.version, sighting.observed.lines},
+            static_cast<std::size_t>(std::ranges::mismatch(expected, sighting.observed.lines).in1 -
+                                     expected.begin())));
     if (sighting.observed.was_batched)
       text += "It shows only when the program is started from a setImmediate callback.\n";
   }

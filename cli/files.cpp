@@ -88,6 +88,13 @@ LoadedProgram::LoadedProgram(const ProgramOptions& options)
   });
 }
 
+void LoadedProgram::require_known_profile() const {
+  if (!profile_is_a_guess) return;
+  throw UsageError(source.name +
+                   ": error: the program's names do not say which host ran it; add --profile node, "
+                   "browser or ecmascript");
+}
+
 void LoadedProgram::require_supported(const Run& run) const {
   if (run.ending == Ending::Refused)
     throw UsageError(source.annotate(run.position, "error: " + printable(run.message)));
@@ -115,6 +122,12 @@ std::vector<fs::path> cases_in(const std::vector<fs::path>& paths) {
     std::sort(cases.begin() + count, cases.end());
   }
   return cases;
+}
+
+std::vector<std::string> read_log(const std::string& path) {
+  constexpr std::size_t kMaxLogBytes = std::size_t{256} << 20;
+  const SourceFile log = SourceFile::read(path, kMaxLogBytes);
+  return split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); })));
 }
 
 void write_file(const std::filesystem::path& path, std::string_view text) {

@@ -39,6 +39,8 @@ class LoadedProgram {
   LoadedProgram& operator=(const LoadedProgram&) = delete;
   ~LoadedProgram() = default;
 
+  /// Throws UsageError if neither the user nor the program's names chose the profile.
+  void require_known_profile() const;
   /// Throws UsageError if the run reached something outside the language.
   void require_supported(const Run& run) const;
   /// Says on stderr why a run did not finish, if it did not.
@@ -51,6 +53,9 @@ class LoadedProgram {
   Profile profile = Profile::Browser;
   bool profile_is_a_guess = false;
 };
+
+/// The lines of what an engine printed.
+std::vector<std::string> read_log(const std::string& path);
 
 /// The files named, and the .js and .mjs files in and below the folders named.
 std::vector<std::filesystem::path> cases_in(const std::vector<std::filesystem::path>& paths);

@@ -137,6 +137,38 @@ class CommandLine {
     checking.add_option("LOG", log_file_, "What an engine printed; - is standard input")
         ->required();
     add_strict(checking);
+
+    CLI::App& explaining =
+        command("explain", "Show a run step by step, with the rule behind each step",
+                "puzzle.js --html puzzle.html", [this] {
+                  explain_.fault = fault_;
+                  explain_.strict = strict_;
+                  return explain(program_, explain_);
+                });
+    add_program(explaining);
+    explaining.add_option("--html", explain_.html, "Write a page that needs no network")
+        ->type_name("OUT");
+    CLI::Option* comparing =
+        explaining.add_flag("--compare", explain_.compare,
+                            "Show where the optimized scheduler parts from the reference");
+    explaining
+        .add_option("--log", explain_.log_file,
+                    "Show where this output parts from every permitted one")
+        ->type_name("FILE")
+        ->excludes(comparing)
+        ->excludes(add_fault(explaining));
+    add_strict(explaining);
+
+    CLI::App& shrinking =
+        command("shrink", "Shrink a failing program, and save it as a corpus case",
+                "crash.js --command 'my-runtime {}'",
+                [this] { return shrink(program_, fault_, shrink_command_, report_.out); });
+    add_program(shrinking);
+    shrinking
+        .add_option("--command", shrink_command_,
+                    "Keep this command failing or hanging; {} stands for the file")
+        ->excludes(add_fault(shrinking));
+    add_out(shrinking);
   }
 
   void add_conform() {
@@ -231,8 +263,7 @@ class CommandLine {
     app.add_option("--shard", "Run only part I of N; I counts from 0 or from 1")
         ->type_name("I/N")
         ->each([this](const std::string& text) { workload_.shard = parse_shard(text); });
-    app.add_option("--out", report_.out, "Where to save reproducers (default loopcheck-failures)")
-        ->type_name("DIR");
+    add_out(app);
     add_reports(app);
   }
 
@@ -253,8 +284,13 @@ class CommandLine {
     app.add_option("--jobs", workload_.jobs, "How many at a time (default: all cores)")
         ->transform(whole_number(1, 1024));
   }
-  void add_fault(CLI::App& app) {
-    app.add_option("--inject", fault_, "Use a faulty scheduler in place of the optimized one")
+  void add_out(CLI::App& app) {
+    app.add_option("--out", report_.out, "Where to save reproducers (default loopcheck-failures)")
+        ->type_name("DIR");
+  }
+  CLI::Option* add_fault(CLI::App& app) {
+    return app
+        .add_option("--inject", fault_, "Use a faulty scheduler in place of the optimized one")
         ->type_name("FAULT");
   }
   void add_strict(CLI::App& app) {
@@ -280,6 +316,8 @@ class CommandLine {
   ProgramOptions program_;
   ReportOptions report_;
   EngineOptions engine_;
+  ExplainOptions explain_;
+  std::string shrink_command_;
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> paths_;
   std::string fault_;

@@ -7,7 +7,6 @@
 
 #include "cli/files.hpp"
 #include "cli/report.hpp"
-#include "model/text.hpp"
 #include "properties/permitted.hpp"
 #include "reference/reference.hpp"
 
@@ -85,18 +84,11 @@ int orders(const ProgramOptions& options, bool strict, bool json) {
 }
 
 int check(const ProgramOptions& options, const std::string& log_file, bool strict) {
-  constexpr std::size_t kMaxLogBytes = std::size_t{256} << 20;
   if (options.file == "-" && log_file == "-")
     throw UsageError("loopcheck: only one of FILE and LOG can be standard input");
   const LoadedProgram loaded(options);
-  if (loaded.profile_is_a_guess) {
-    throw UsageError(loaded.source.name +
-                     ": error: the program's names do not say which host ran it; add --profile "
-                     "node, browser or ecmascript");
-  }
-  const SourceFile log = SourceFile::read(log_file, kMaxLogBytes);
-  const Lines lines =
-      split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); })));
+  loaded.require_known_profile();
+  const Lines lines = read_log(log_file);
   if (!pinned_run_ends(loaded, options.limits)) return kInconclusive;
 
   const Judgement judgement =
@@ -106,7 +98,7 @@ int check(const ProgramOptions& options, const std::string& log_file, bool stric
     return kPass;
   }
   loaded.require_supported(judgement.nearest);
-  fmt::print("{} {}:{}: {}\n", label_of(judgement.verdict), log.name, judgement.at + 1,
+  fmt::print("{} {}:{}: {}\n", label_of(judgement.verdict), log_file, judgement.at + 1,
              printable(describe_departure(judgement, lines)));
   if (judgement.verdict == Verdict::Fail) {
     fmt::print("Rule: {}", describe_rule(judgement.rule));

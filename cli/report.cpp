@@ -78,28 +78,43 @@ std::string numbered_listing(std::string_view source) {
   return listing;
 }
 
+std::string side_by_side(Column left, Column right, std::size_t marked) {
+  constexpr std::size_t kWidth = 48;
+  const auto line = [](std::string_view mark, std::string_view first, std::string_view second) {
+    std::string text =
+        fmt::format("{} {} {}", mark, in_column(first, kWidth), in_column(second, kWidth));
+    return text.erase(text.find_last_not_of(' ') + 1) + '\n';
+  };
+  const auto cell = [](Column column, std::size_t row) {
+    return row < column.rows.size() ? column.rows[row] : "";
+  };
+  std::string table = line(" ", left.heading, right.heading);
+  const std::size_t end =
+      std::min(marked + kRowsAround + 1, std::max(left.rows.size(), right.rows.size()));
+  for (std::size_t row = marked - std::min(marked, kRowsAround); row < end; ++row)
+    table += line(row == marked ? ">" : " ", cell(left, row), cell(right, row));
+  return table;
+}
+
+std::vector<std::string> events_around(const Trace& trace, std::size_t at) {
+  std::vector<std::string> rows;
+  for (std::size_t index = at - std::min(at, kRowsAround);
+       index <= std::min(at + kRowsAround, trace.events.size()); ++index) {
+    rows.push_back(
+        index == trace.events.size()
+            ? "(end)"
+            : fmt::format("{:.2f} ms  {}",
+                          static_cast<double>(trace.events[index].time) / kMicrosPerMilli,
+                          trace.describe(trace.events[index])));
+  }
+  return rows;
+}
+
 std::string parting_traces(const Trace& expected, const Trace& actual, std::size_t fault_at,
                            std::string_view actual_name) {
-  constexpr std::size_t kContext = 4;
-  constexpr std::size_t kWidth = 50;
   const std::size_t at = first_difference(expected, actual).value_or(fault_at);
-  const auto cell = [](const Trace& trace, std::size_t index) {
-    if (index >= trace.events.size())
-      return std::string(index == trace.events.size() ? "         (end)" : "");
-    return fmt::format("{:7.2f}  {}",
-                       static_cast<double>(trace.events[index].time) / kMicrosPerMilli,
-                       trace.describe(trace.events[index]));
-  };
-  std::string table =
-      fmt::format("  {}     ms  {}\n", in_column("     ms  reference", kWidth), actual_name);
-  const std::size_t end =
-      std::min(at + kContext, std::max(expected.events.size(), actual.events.size())) + 1;
-  for (std::size_t index = at - std::min(at, kContext); index < end; ++index) {
-    std::string row = (index == at ? "> " : "  ") + in_column(cell(expected, index), kWidth) +
-                      in_column(cell(actual, index), kWidth);
-    table += row.erase(row.find_last_not_of(' ') + 1) + '\n';
-  }
-  return table;
+  return side_by_side({"reference", events_around(expected, at)},
+                      {actual_name, events_around(actual, at)}, std::min(at, kRowsAround));
 }
 
 std::string_view label_of(Verdict verdict) {

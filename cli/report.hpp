@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <nlohmann/json_fwd.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,16 @@ std::string in_column(std::string_view text, std::size_t width);
 /// The rule's id and level, and what it says, for the head of a failure.
 std::string describe_rule(Rule rule);
 std::string numbered_listing(std::string_view source);
+inline constexpr std::size_t kRowsAround = 4;
+
+struct Column {
+  std::string_view heading;
+  std::span<const std::string> rows;
+};
+/// The rows around the marked one.
+std::string side_by_side(Column left, Column right, std::size_t marked);
+/// Starts kRowsAround before the event, or at the first.
+std::vector<std::string> events_around(const Trace& trace, std::size_t at);
 /// Both traces side by side, around the point where they part.
 std::string parting_traces(const Trace& expected, const Trace& actual, std::size_t fault_at,
                            std::string_view actual_name);

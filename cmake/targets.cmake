@@ -2,6 +2,8 @@
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+# When it optimizes, GCC 12 gives these two falsely inside std::string and std::optional.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 
 if(LOOPCHECK_SANITIZERS)
   add_compile_options(-fsanitize=${LOOPCHECK_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -27,5 +29,5 @@ function(loopcheck_tests area)
   target_link_libraries(${area}_tests PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   # Properties are seeded, so that a run can be repeated. RC_PARAMS in the environment overrides it.
   gtest_discover_tests(${area}_tests TEST_PREFIX ${area}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 300)
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT_MODIFICATION "RC_PARAMS=string_prepend:seed=1 ")
 endfunction()

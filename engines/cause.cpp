@@ -57,12 +57,10 @@ Cause::Cause(Rule broken, const Program& program) : rule(broken) {
   if (is_about_jobs(rule)) apis.erase("microtask");
 }
 
+// A job too many or too few can upset anything that follows, and so look like any other rule.
 bool Cause::explains(const Cause& other) const {
-  return is_same_kind(rule, other.rule) && std::ranges::includes(other.apis, apis);
-}
-
-bool is_same_kind(Rule first, Rule second) {
-  return first == second || (is_about_jobs(first) && is_about_jobs(second));
+  return (is_same_kind(rule, other.rule) || (is_about_jobs(rule) && !apis.empty())) &&
+         std::ranges::includes(other.apis, apis);
 }
 
 }  // namespace loopcheck::engines

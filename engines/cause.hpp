@@ -20,8 +20,4 @@ struct Cause {
   std::set<std::string> apis;
 };
 
-/// The rules about the cost of promise jobs count as one, since in a large program a log cannot
-/// tell them apart.
-bool is_same_kind(Rule first, Rule second);
-
 }  // namespace loopcheck::engines

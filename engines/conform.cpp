@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <future>
 #include <mutex>
 
@@ -142,6 +143,7 @@ ConformResult conform(const Engine& engine, const ConformOptions& options) {
   Survey survey(engine, options);
   on_threads(runners_for(engine, options.workload), [&] { survey.work(); });
   triage(engine, options, std::move(survey.failures), survey.result);
+  std::ranges::sort(survey.result.findings, std::greater(), &EngineFinding::count);
   return std::move(survey.result);
 }
 

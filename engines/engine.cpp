@@ -4,9 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <iomanip>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "model/text.hpp"
 
@@ -74,11 +72,8 @@ std::vector<KnownEngine> known_engines() {
        kFirefoxPreferences}};
 }
 
-/// Words are separated by spaces, and may be in double quotes. No shell is involved.
 KnownEngine from_template(const std::string& text) {
-  Command words;
-  std::istringstream in(text);
-  for (std::string word; in >> std::quoted(word);) words.push_back(word);
+  const Command words = split_words(text);
   if (words.size() < 2 || text.find("{}") == std::string::npos) {
     throw EngineError(
         fmt::format("unknown engine `{}`; use node, bun, deno, qjs, chromium or firefox, or a "

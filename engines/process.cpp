@@ -12,7 +12,10 @@
 #include <boost/process/search_path.hpp>
 #include <csignal>
 #include <fstream>
+#include <iomanip>
 #include <mutex>
+#include <span>
+#include <sstream>
 #include <thread>
 
 namespace loopcheck::engines {
@@ -119,6 +122,23 @@ Finished run_to_end(const Command& command, const ScratchFolder& folder,
     status = child.status();
   }
   return {status, child.output(), child.errors()};
+}
+
+Command split_words(const std::string& text) {
+  Command words;
+  std::istringstream in(text);
+  for (std::string word; in >> std::quoted(word);) words.push_back(word);
+  return words;
+}
+
+Command fill_in(Command command, std::string_view placeholder, const std::string& value) {
+  for (std::string& word : std::span(command).subspan(1)) {
+    for (std::size_t at = word.find(placeholder); at != std::string::npos;
+         at = word.find(placeholder, at + value.size())) {
+      word.replace(at, placeholder.size(), value);
+    }
+  }
+  return command;
 }
 
 std::optional<fs::path> find_program(const std::string& name) {

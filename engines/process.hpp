@@ -65,6 +65,11 @@ struct Finished {
 Finished run_to_end(const Command& command, const ScratchFolder& folder,
                     std::chrono::milliseconds patience, const std::atomic<bool>* interrupted);
 
+/// Words are separated by spaces, and may be in double quotes. No shell is involved.
+Command split_words(const std::string& text);
+/// The command with each occurrence of the placeholder in its arguments replaced.
+Command fill_in(Command command, std::string_view placeholder, const std::string& value);
+
 /// A name with a slash is taken as a path, and any other is looked up on PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 

@@ -45,9 +45,6 @@ class Runner {
 std::unique_ptr<Runner> make_runtime_runner(const Launch& launch);
 std::unique_ptr<Runner> make_browser_runner(const Launch& launch);
 
-/// The command with each occurrence of the placeholder replaced.
-Command fill_in(Command command, std::string_view placeholder, const std::string& value);
-
 /// The part of the harness that every engine gets.
 std::string_view shared_harness();
 

@@ -87,16 +87,6 @@ std::unique_ptr<Runner> make_runtime_runner(const Launch& launch) {
   return std::make_unique<RuntimeRunner>(launch);
 }
 
-Command fill_in(Command command, std::string_view placeholder, const std::string& value) {
-  for (std::string& word : std::span(command).subspan(1)) {
-    for (std::size_t at = word.find(placeholder); at != std::string::npos;
-         at = word.find(placeholder, at + value.size())) {
-      word.replace(at, placeholder.size(), value);
-    }
-  }
-  return command;
-}
-
 std::string_view shared_harness() {
   return
 #include "embedded/observe.js.inc"

@@ -7,6 +7,7 @@
 
 #include "engines/conform.hpp"
 #include "model/syntax/print.hpp"
+#include "properties/blame.hpp"
 #include "properties/shrink.hpp"
 
 namespace loopcheck::engines {
@@ -14,9 +15,9 @@ namespace {
 
 using std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kTimeToShrink(25);
-/// Past this many, the remaining causes are reported as they are.
-constexpr std::size_t kMostToShrink = 24;
+constexpr std::chrono::seconds kTimeToShrink(20);
+/// After this, a failure is put down to any finding of its rule's kind.
+constexpr std::chrono::seconds kTimeToTellApart(15);
 
 Cause cause_of(const Sighting& sighting) {
   return {sighting.assessment.rule, sighting.test.program};
@@ -106,6 +107,13 @@ bool attribute(const Sighting& sighting, const ConformOptions& options, ConformR
   return false;
 }
 
+bool attribute_by_kind(const Sighting& sighting, ConformResult& result) {
+  for (EngineFinding& finding : result.findings) {
+    if (is_same_kind(finding.cause.rule, sighting.assessment.rule)) return ++finding.count > 0;
+  }
+  return false;
+}
+
 void add_finding(Sighting sighting, const ConformOptions& options, ConformResult& result) {
   if (attribute(sighting, options, result)) return;
   EngineFinding finding{cause_of(sighting), std::move(sighting)};
@@ -127,10 +135,13 @@ void triage(const Engine& engine, const ConformOptions& options, std::vector<Sig
   std::list<Sighting> waiting(std::make_move_iterator(failures.begin()),
                               std::make_move_iterator(failures.end()));
 
-  for (std::size_t shrunk = 0; !waiting.empty();) {
+  for (const auto start = steady_clock::now(); !waiting.empty();) {
+    const bool by_kind_alone = steady_clock::now() - start > kTimeToTellApart;
     std::vector<Sighting> round;
     std::erase_if(waiting, [&](Sighting& sighting) {
-      if (attribute(sighting, options, result)) return true;
+      if (attribute(sighting, options, result) ||
+          (by_kind_alone && attribute_by_kind(sighting, result)))
+        return true;
       const auto is_alike = [&](const Sighting& other) {
         return is_same_kind(other.assessment.rule, sighting.assessment.rule);
       };
@@ -138,19 +149,23 @@ void triage(const Engine& engine, const ConformOptions& options, std::vector<Sig
       round.push_back(std::move(sighting));
       return true;
     });
+    // The commonest first, in case the user does not wait for the rest.
+    const auto alike_count = [&](const Sighting& sighting) {
+      return std::ranges::count_if(waiting, [&](const Sighting& other) {
+        return is_same_kind(other.assessment.rule, sighting.assessment.rule);
+      });
+    };
+    std::ranges::sort(round, std::greater(), alike_count);
     if (options.on_progress)
       options.on_progress(
           fmt::format("{} programs; shrinking {} failures", result.programs, round.size()));
 
     std::vector<std::optional<Sighting>> reduced(round.begin(), round.end());
     std::atomic<std::size_t> next = 0;
-    if (shrunk < kMostToShrink) {
-      on_threads(std::min(round.size(), runners_for(engine, options.workload)), [&] {
-        for (std::size_t index = next++; index < round.size(); index = next++)
-          reduced[index] = Reducer(engine, options.strict, round[index]).reduce();
-      });
-    }
-    shrunk += round.size();
+    on_threads(std::min(round.size(), runners_for(engine, options.workload)), [&] {
+      for (std::size_t index = next++; index < round.size(); index = next++)
+        reduced[index] = Reducer(engine, options.strict, round[index]).reduce();
+    });
     for (std::size_t index = 0; index < round.size(); ++index) {
       if (std::optional<Sighting>& sighting = reduced[index]) {
         add_finding(std::move(*sighting), options, result);

@@ -111,9 +111,10 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
     {Rule::CrossPort, "cross-port", kInBrowser, Must, Standard,
      "HTML, Message ports: unshipped port message queue",
      "Messages to different started ports arrive in posting order.",
-     "Both browsers interleave ports."},
+     "Both browsers interleave the messages of different ports."},
     {Rule::PortClose, "port-close", kInBrowser, Free, Standard, "HTML, Message ports: close()",
-     "Messages already queued for a port still arrive after it is closed.", "Chromium drops them."},
+     "Messages already queued for a port still arrive after it is closed.",
+     "Browsers may drop the messages that were queued before the port was closed."},
     {Rule::MutationCoalesce, "mutation-coalesce", kInBrowser, Must, Standard,
      "DOM, Queue a mutation observer microtask",
      "Mutations share one microtask until it starts, and it calls every observer that has "
@@ -147,7 +148,7 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
     {Rule::ErrorVsMicrotasks, "error-vs-microtasks", kInBrowser, Must, Standard,
      "Web IDL, Invoking callback functions",
      "The microtasks of a callback that throws run before the error event.",
-     "Both browsers fire error first."},
+     "Both browsers fire error before the callback's microtasks."},
     {Rule::Phases, "phases", kInNode, Must, Documented, "Node.js, The event loop; libuv, uv_run",
      "One timer phase opens the loop; each turn then runs pending callbacks, poll, check, close "
      "callbacks and timers."},
@@ -224,6 +225,14 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "Node.js, lib/internal/timers.js; src/api/callback.cc",
      "After a handled throw, the next callback of the same list, batch or poll runs before the "
      "drain."},
+    {Rule::PostponedDrainTiming, "postponed-drain-timing", kInNode, Free, Documented,
+     "Measured in Node.js 20 and 26",
+     "A drain that a throw put off may or may not come before the next callback of the poll or "
+     "check phase."},
+    {Rule::NodeListenerList, "node-listener-list", kInNode, Must, Observed,
+     "Node.js, lib/internal/event_target.js",
+     "Unlike the DOM's, Node's EventTarget ignores capture, and calls a listener added during a "
+     "dispatch unless the one that added it was last."},
     {Rule::NodePort, "node-port", kInNode, Must, Documented, "Node.js, Worker threads: MessagePort",
      "A port delivers in posting order during poll, with a drain after each message. The order "
      "across ports is free."},

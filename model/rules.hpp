@@ -78,6 +78,8 @@ enum class Rule : std::uint8_t {
   NodeRejectionReport,
   ThrowWithHandler,
   ThrowPostponesDrain,
+  PostponedDrainTiming,
+  NodeListenerList,
   NodePort,
 };
 

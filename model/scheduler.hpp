@@ -34,6 +34,8 @@ class Host {
   /// Calls the handler that matches `outcome`, or passes the outcome on if there is none.
   virtual Completion run_reaction(WorkId reaction, Completion outcome) = 0;
   virtual Resolution classify(PromiseId promise, Value resolution) = 0;
+  /// Nothing unless the value is a native promise.
+  virtual std::optional<PromiseId> promise_in(Value value) const = 0;
   virtual Value self_resolution_error(PromiseId promise) = 0;
   /// Reads the thenable's `then`. The scheduler has to queue the job that this returns.
   virtual WorkId new_thenable_job(PromiseId promise, Value thenable) = 0;
@@ -101,6 +103,8 @@ class Scheduler {
 
   // Node
 
+  /// Other runtimes with Node's loop give EventTarget the DOM's order of listeners.
+  virtual bool dispatches_as_the_dom_does() { return false; }
   virtual void next_tick(WorkId /*work*/) { unsupported(); }
   virtual void refresh(WorkId /*timer*/) { unsupported(); }
   virtual void set_ref(WorkId /*work*/, Source /*source*/, bool /*ref*/) { unsupported(); }

@@ -9,7 +9,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <iterator>
-#include <limits>
 
 #include "model/input_error.hpp"
 
@@ -21,7 +20,6 @@ using Utf16 = boost::locale::utf::utf_traits<char16_t>;
 using boost::locale::utf::is_valid_codepoint;
 
 constexpr char32_t kReplacement = 0xFFFD;
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 double parse_radix(std::string_view digits, int radix) {
   double value = 0;

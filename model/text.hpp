@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,8 @@ std::size_t display_width(std::u16string_view text);
 
 /// A final newline ends the last line and does not start another.
 std::vector<std::string> split_lines(std::string_view text);
+
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// ECMA-262 Number::toString.
 std::string number_to_string(double number);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "model/text.hpp"
@@ -21,6 +22,17 @@ std::vector<std::string> Trace::lines() const {
     for (std::string& line : split_lines(log + '\n')) all.push_back(std::move(line));
   }
   return all;
+}
+
+std::vector<std::size_t> Trace::events_of_lines() const {
+  std::vector<std::size_t> indexes;
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    if (events[at].kind != EventKind::Log) continue;
+    indexes.insert(indexes.end(),
+                   1 + static_cast<std::size_t>(std::ranges::count(logs[events[at].subject], '\n')),
+                   at);
+  }
+  return indexes;
 }
 
 std::vector<WorkId> Trace::unfinished_work() const {

@@ -124,6 +124,8 @@ struct Trace {
 
   /// What the program printed, line by line.
   std::vector<std::string> lines() const;
+  /// For each of those lines, the index of the event that logged it.
+  std::vector<std::size_t> events_of_lines() const;
   /// Enqueued work that neither ran nor was cancelled, and intervals that are still active.
   std::vector<WorkId> unfinished_work() const;
   /// For each work, the one that was running when it was enqueued.

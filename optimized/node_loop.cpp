@@ -7,18 +7,17 @@ NodeLoop::~NodeLoop() {
   handled_.clear();
   detail::Pool& pool = engine_->pool;
   while (drop_all_work() || ticks_.drop_all(pool) || exceptions_.drop_all(pool) ||
-         io_requests_.drop_all(pool)) {
+         module_error_.drop_all(pool) || io_requests_.drop_all(pool)) {
   }
 }
 
 void NodeLoop::run_after_script(bool is_module) {
   if (is_module) {
-    // The module's own error surfaces only after the microtasks that it queued.
-    detail::JobQueue own_error;
-    if (!exceptions_.empty()) own_error.push(exceptions_.pop());
-    const detail::AtExit restore([&] {
-      if (!own_error.empty()) exceptions_.push(own_error.pop());
-    });
+    // A module's own error takes the loader four jobs to report.
+    if (!exceptions_.empty()) {
+      module_error_.push(exceptions_.pop());
+      report_module_error(4);
+    }
     run_microtasks();
   }
   survives();
@@ -31,6 +30,11 @@ void NodeLoop::run_after_script(bool is_module) {
     close_phase();
     timer_phase();
   } while (is_alive());
+}
+
+void NodeLoop::report_module_error(int after_jobs) {
+  if (after_jobs == 0) return exceptions_.push(module_error_.pop());
+  queue_microtask([this, after_jobs] { report_module_error(after_jobs - 1); });
 }
 
 bool NodeLoop::is_alive() const {

@@ -15,8 +15,9 @@ void NodeLoop::poll_phase() {
 
   ++poll_number_;
   unserved_ports_ = {0, ports_.size()};
-  for (std::size_t left = io_count_; left > 0; --left) {
-    drain();
+  std::size_t left = io_count_;
+  if (left > 0) drain();
+  for (; left > 0; --left) {
     --io_count_;
     io_requests_.run_first(engine_->pool);
     if (survives()) drain();

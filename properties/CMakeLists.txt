@@ -9,6 +9,8 @@ loopcheck_library(checking
   generator/promise_actions.cpp
   generator/timer_actions.cpp
   invariants.cpp
+  loop_pair.cpp
+  mutate.cpp
   optimized_scheduler.cpp
   permitted.cpp
   shrink.cpp
@@ -22,3 +24,11 @@ loopcheck_library(faults
   faults/promise_faults.cpp
   faults/task_faults.cpp)
 target_link_libraries(loopcheck_faults PUBLIC loopcheck::reference)
+
+# The adapter kit. A fuzz target links loopcheck::adapter, and a test suite loopcheck::gtest.
+loopcheck_library(adapter kit/adapted.cpp kit/fuzz.cpp)
+target_include_directories(loopcheck_adapter PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/kit>)
+target_link_libraries(loopcheck_adapter PUBLIC loopcheck::checking)
+
+loopcheck_library(gtest kit/generators.cpp kit/gtest.cpp)
+target_link_libraries(loopcheck_gtest PUBLIC loopcheck::adapter GTest::gtest rapidcheck)

@@ -8,19 +8,29 @@
 namespace loopcheck {
 namespace {
 
-using enum Rule;
-
 /// Rules that apply to few steps, so that a difference at such a step is most likely theirs.
 /// The narrowest come first.
-constexpr std::array kNarrowRules{
-    SelfResolution,  ResolveOnce,  MutationObserverOrder, RefreshQuirk,      ThrowPostponesDrain,
-    CloseReverse,    NestingClamp, DelayCoercion,         NodeDelayCoercion, StaleExpiry,
-    Refresh,         Unref,        IntervalRearm,         NodeIntervalRearm, IdleTiming,
-    MutationCoalesce};
+constexpr std::array kNarrowRules{Rule::SelfResolution,
+                                  Rule::ResolveOnce,
+                                  Rule::MutationObserverOrder,
+                                  Rule::RefreshQuirk,
+                                  Rule::ThrowPostponesDrain,
+                                  Rule::CloseReverse,
+                                  Rule::NestingClamp,
+                                  Rule::DelayCoercion,
+                                  Rule::NodeDelayCoercion,
+                                  Rule::StaleExpiry,
+                                  Rule::Refresh,
+                                  Rule::Unref,
+                                  Rule::IntervalRearm,
+                                  Rule::NodeIntervalRearm,
+                                  Rule::IdleTiming,
+                                  Rule::MutationCoalesce};
 
 /// The costs of promise jobs, the most particular first.
-constexpr std::array kJobRules{FinallyCost,      AsyncReturn, ResolveThenable, Combinators,
-                               MutationCoalesce, AwaitCost,   ReactionOrder};
+constexpr std::array kJobRules{Rule::FinallyCost,  Rule::AsyncReturn,      Rule::ResolveThenable,
+                               Rule::Combinators,  Rule::MutationCoalesce, Rule::AwaitCost,
+                               Rule::ReactionOrder};
 
 template <std::size_t Count>
 std::optional<Rule> first_among(const std::array<Rule, Count>& ranking, const RuleSet& present) {
@@ -41,28 +51,29 @@ Rule rule_between_tasks(const Trace& trace, WorkId first, WorkId second, Profile
   }
   if (a.source == b.source) {
     if (a.source == Source::Timer && in_node && a.delay != b.delay) {
-      return coerced_delay(a.delay, profile) == coerced_delay(b.delay, profile) ? NodeDelayCoercion
-                                                                                : TimerPass;
+      return coerced_delay(a.delay, profile) == coerced_delay(b.delay, profile)
+                 ? Rule::NodeDelayCoercion
+                 : Rule::TimerPass;
     }
     if (a.source == Source::Timer && !in_node && (first > second || a.delay > b.delay))
-      return TimerOtherPairs;
-    if (a.source == Source::Port && !in_node && a.subject != b.subject) return CrossPort;
+      return Rule::TimerOtherPairs;
+    if (a.source == Source::Port && !in_node && a.subject != b.subject) return Rule::CrossPort;
     return rule_for_fifo(a.source, profile);
   }
   if (!in_node) {
-    if (involves(Source::Frame)) return FrameBatch;
-    return involves(Source::Idle) ? IdleTiming : SourceChoice;
+    if (involves(Source::Frame)) return Rule::FrameBatch;
+    return involves(Source::Idle) ? Rule::IdleTiming : Rule::SourceChoice;
   }
-  if (involves(Source::Close)) return ClosePhase;
+  if (involves(Source::Close)) return Rule::ClosePhase;
   if (a.source == Source::Immediate && b.source == Source::Timer && a.parent == b.parent) {
     const Source parent = trace.works[a.parent].source;
-    if (parent == Source::Io) return IoThenImmediate;
-    if (parent == Source::Timer) return TimerThenImmediate;
+    if (parent == Source::Io) return Rule::IoThenImmediate;
+    if (parent == Source::Timer) return Rule::TimerThenImmediate;
   }
   // An immediate that comes early was most likely taken into the batch that queued it.
   if (b.source == Source::Immediate && trace.works[b.parent].source == Source::Immediate)
-    return ImmediateBatch;
-  return Phases;
+    return Rule::ImmediateBatch;
+  return Rule::Phases;
 }
 
 /// The work that an event is about to start, if any. A report is enqueued only as it starts.
@@ -79,7 +90,7 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
                         Profile profile) {
   const std::optional<WorkId> due = work_starting_at(expected, at);
   const std::optional<WorkId> run = work_starting_at(actual, at);
-  if (run && actual.works[*run].source == Source::Frame) return FrameBatch;
+  if (run && actual.works[*run].source == Source::Frame) return Rule::FrameBatch;
   if (due && expected.works[*due].source == Source::Rejection)
     return rule_for_fifo(Source::Rejection, profile);
   if (run && actual.works[*run].source == Source::Rejection)
@@ -98,7 +109,7 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
     tags.set(index_of(actual.events[at].rule));
   if (const std::optional<Rule> narrow = first_among(kNarrowRules, tags)) return *narrow;
 
-  if (ends_here) return ExactlyOnce;
+  if (ends_here) return Rule::ExactlyOnce;
   if (!due)
     return expected.events[at].kind == EventKind::Log
                ? expected.works[expected.events[at].work].rule
@@ -107,7 +118,8 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
   if (!knows_run || is_job(work.source)) return work.rule;
   if (*due != *run) return rule_between_tasks(expected, *due, *run, profile);
   // The right work ran, at another time.
-  if (work.source == Source::Timer) return profile == Profile::Node ? TimerPass : TimerOtherPairs;
+  if (work.source == Source::Timer)
+    return profile == Profile::Node ? Rule::TimerPass : Rule::TimerOtherPairs;
   return work.rule;
 }
 
@@ -134,7 +146,13 @@ Violation blame_difference(const Trace& expected, const Trace& actual, std::size
           fmt::format("expected {}, but got {}", step(expected), step(actual))};
 }
 
-bool is_about_jobs(Rule rule) { return rule == JobFifo || std::ranges::count(kJobRules, rule) > 0; }
+bool is_about_jobs(Rule rule) {
+  return rule == Rule::JobFifo || std::ranges::count(kJobRules, rule) > 0;
+}
+
+bool is_same_kind(Rule first, Rule second) {
+  return first == second || (is_about_jobs(first) && is_about_jobs(second));
+}
 
 Rule blame_log_order(const Trace& trace, std::size_t first, std::size_t second, Profile profile,
                      Entry entry) {
@@ -163,20 +181,24 @@ Rule blame_log_order(const Trace& trace, std::size_t first, std::size_t second, 
         between, [&](const Event& event) { return event.kind == kind && event.work == work; });
   };
   if (!is_job(due_source) && due == run_task && !happens(EventKind::Begin, due)) {
-    return due == run && happens(EventKind::Resume, due) ? ListenerSnapshot : RunToCompletion;
+    return due == run && happens(EventKind::Resume, due) ? Rule::ListenerSnapshot
+                                                         : Rule::RunToCompletion;
   }
-  if (due == run && is_job(due_source)) return RunToCompletion;
+  if (due == run && is_job(due_source)) return Rule::RunToCompletion;
   if (is_job(due_source) &&
       (happens(EventKind::Begin, run_task) || happens(EventKind::Resume, run_task))) {
-    if (run_source == Source::Error) return in_node ? ThrowWithHandler : ErrorVsMicrotasks;
-    if (run_source == Source::Rejection && in_node) return NodeRejectionReport;
-    if (in_node) return Drain;
-    return happens(EventKind::Begin, run_task) ? MicrotasksBeforeMacrotasks : ListenerCheckpoint;
+    if (run_source == Source::Error)
+      return in_node ? Rule::ThrowWithHandler : Rule::ErrorVsMicrotasks;
+    if (run_source == Source::Rejection && in_node) return Rule::NodeRejectionReport;
+    if (in_node) return Rule::Drain;
+    return happens(EventKind::Begin, run_task) ? Rule::MicrotasksBeforeMacrotasks
+                                               : Rule::ListenerCheckpoint;
   }
   if (is_job(due_source)) {
     if (involves_tick)
-      return entry == Entry::Module && causes[due] == 0 && causes[run] == 0 ? EntryMode : Drain;
-    return first_among(kJobRules, tags).value_or(JobFifo);
+      return entry == Entry::Module && causes[due] == 0 && causes[run] == 0 ? Rule::EntryMode
+                                                                            : Rule::Drain;
+    return first_among(kJobRules, tags).value_or(Rule::JobFifo);
   }
   return rule_between_tasks(trace, due_task, run_task, profile);
 }

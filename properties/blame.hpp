@@ -14,6 +14,10 @@ Violation blame_difference(const Trace& expected, const Trace& actual, std::size
 /// Whether the rule is about which promise job comes when.
 bool is_about_jobs(Rule rule);
 
+/// The rules about the cost of promise jobs count as one, since in a large program a log cannot
+/// tell them apart.
+bool is_same_kind(Rule first, Rule second);
+
 /// The rule that makes the log at event `first` precede the one at event `second`.
 Rule blame_log_order(const Trace& trace, std::size_t first, std::size_t second, Profile profile,
                      Entry entry);

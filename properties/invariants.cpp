@@ -29,7 +29,7 @@ Result misbehaved(const Observation& seen, Rule rule, std::size_t at, std::strin
 class WaitingJobs {
  public:
   WaitingJobs(const Observation& seen, Source source) : seen_(seen), source_(source) {
-    if (seen.has(source)) queue_.reserve(seen.trace.works.size());
+    if (seen.runs_any(source)) queue_.reserve(seen.trace.works.size());
   }
 
   void follow(const Event& event) {
@@ -239,10 +239,6 @@ Result ticks_run_between_rounds_of_microtasks(const Observation& seen) {
                         microtasks.oldest());
       }
       previous = source;
-    } else if (event.kind == Begin &&
-               seen.work(seen.work(event.work).parent).source == Source::Script) {
-      // A module's own error is reported after its round.
-      previous = Source::Error;
     }
     microtasks.follow(event);
     ticks.follow(event);

@@ -25,7 +25,9 @@ class Observation {
   const Work& work(WorkId id) const { return trace.works[id]; }
   /// Work that never runs is a matter for one invariant, and the others pass over it.
   bool ever_runs(WorkId id) const { return runs_[id] != 0; }
-  bool has(Source source) const { return (sources_ >> static_cast<unsigned>(source) & 1U) != 0; }
+  bool runs_any(Source source) const {
+    return (sources_ >> static_cast<unsigned>(source) & 1U) != 0;
+  }
 
   const Trace& trace;
   const Profile profile;
@@ -57,6 +59,13 @@ Rule rule_for_fifo(Source source, Profile profile);
 // In timer_invariants.cpp.
 /// The whole milliseconds that a profile makes of a delay, before any clamp.
 Millis coerced_delay(double delay, Profile profile);
+/// A timer's wait, which begins at event `from`.
+struct TimerDeadline {
+  WorkId work;
+  std::size_t from;
+  Millis due;
+};
+std::vector<TimerDeadline> timer_deadlines(const Observation& observation);
 std::optional<Violation> timers_keep_their_order(const Observation& observation);
 std::optional<Violation> no_timer_is_early(const Observation& observation);
 

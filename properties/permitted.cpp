@@ -24,19 +24,6 @@ std::optional<Rule> last_departure(const Explorer::Path& path) {
   return found == path.rend() ? std::nullopt : std::optional(found->rule);
 }
 
-/// For each line of a trace's output, the event that logged it.
-std::vector<std::size_t> events_of_lines(const Trace& trace) {
-  std::vector<std::size_t> events;
-  for (std::size_t at = 0; at < trace.events.size(); ++at) {
-    if (trace.events[at].kind != EventKind::Log) continue;
-    events.insert(events.end(),
-                  1 + static_cast<std::size_t>(
-                          std::ranges::count(trace.logs[trace.events[at].subject], '\n')),
-                  at);
-  }
-  return events;
-}
-
 /// Cancelled work leaves no log to be recognised by, so a line that no run explains is put down to
 /// the last clear before it.
 std::optional<Rule> rule_of_last_clear(const Trace& trace, std::size_t before, Profile profile) {
@@ -54,7 +41,7 @@ std::optional<Rule> rule_of_last_clear(const Trace& trace, std::size_t before, P
 Rule blame_line(const Trace& trace, const Lines& log, std::size_t at, Profile profile,
                 Entry entry) {
   const Lines lines = trace.lines();
-  const std::vector<std::size_t> events = events_of_lines(trace);
+  const std::vector<std::size_t> events = trace.events_of_lines();
   const auto rest_of = [at](const Lines& all) {
     return std::span(all).subspan(std::min(at, all.size()));
   };
@@ -105,7 +92,8 @@ Judgement search_for(const Executable& executable, Profile profile, const Lines&
   for (; const std::optional<Run> run = explorer.next({.on_log = follow_log});
        matched = 0, other_line.reset()) {
     if (run->ran_to_its_end() && matched == log.size())
-      return {.nearest = *run, .runs = explorer.runs()};
+      return {.nearest = options.detailed ? explorer.replay(explorer.path()) : *run,
+              .runs = explorer.runs()};
     is_exact &= !run->differs_from_real_output;
     if ((!other_line && !run->ran_to_its_end()) || matched < judgement.at) continue;
     if (matched > judgement.at || !nearest) {
@@ -195,22 +183,19 @@ std::string describe_departure(const Judgement& judgement, const Lines& log) {
 }
 
 std::vector<std::optional<Rule>> free_steps(const Executable& executable, Profile profile,
-                                            const Trace& pinned, const SearchOptions& options) {
-  std::vector<WorkId> order;
-  for (const Event& event : pinned.events) {
-    if (event.kind == EventKind::Begin) order.push_back(event.work);
-  }
-  std::vector<std::optional<Rule>> freedoms(order.size());
+                                            std::span<const Event> events,
+                                            const SearchOptions& options) {
+  std::vector<std::optional<Rule>> freedoms(events.size());
   Explorer explorer(executable, profile, options);
-  std::size_t step = 0;
-  const auto follow_pinned = [&](WorkId work) {
-    if (step == order.size()) return false;
-    if (order[step] == work) return ++step > 0;
-    if (!freedoms[step])
-      freedoms[step] = last_departure(explorer.path()).value_or(Rule::IoCompletion);
+  std::size_t at = 0;
+  const auto follow_events = [&](WorkId work) {
+    while (at < events.size() && events[at].kind != EventKind::Begin) ++at;
+    if (at == events.size()) return false;
+    if (events[at].work == work) return ++at > 0;
+    if (!freedoms[at]) freedoms[at] = last_departure(explorer.path()).value_or(Rule::IoCompletion);
     return false;
   };
-  while (explorer.next({.on_begin = follow_pinned})) step = 0;
+  while (explorer.next({.on_begin = follow_events})) at = 0;
   return freedoms;
 }
 

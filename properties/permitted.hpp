@@ -51,9 +51,10 @@ Judgement judge(const Executable& executable, Profile profile, const Lines& log,
 /// Says what the log has at the line that was not explained, and what could have come there.
 std::string describe_departure(const Judgement& judgement, const Lines& log);
 
-/// For each Begin event of the pinned run, the rule that lets an engine run something else there.
+/// For each event of a run, the rule that lets an engine run something else there.
 /// The search is cut off at its budget, so on a large program some may be missing.
 std::vector<std::optional<Rule>> free_steps(const Executable& executable, Profile profile,
-                                            const Trace& pinned, const SearchOptions& options);
+                                            std::span<const Event> events,
+                                            const SearchOptions& options);
 
 }  // namespace loopcheck

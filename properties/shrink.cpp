@@ -1,6 +1,7 @@
 #include "properties/shrink.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -149,10 +150,12 @@ class EditList {
       case Kind::Parameters:
       case Kind::Declaration: return add_removals(id, 0);
       case Kind::Call:
-        // A timer keeps its delay, which a reader expects to see.
-        if (program_[program_.child(id, 0)].name != "setTimeout"_name &&
-            program_[program_.child(id, 0)].name != "setInterval"_name)
+        // A reader expects a timer to have a delay and a log a text, and an engine expects a URL.
+        if (std::ranges::count(
+                std::array{"log"_name, "setTimeout"_name, "setInterval"_name, "fetch"_name},
+                program_[program_.child(id, 0)].name) == 0) {
           add_removals(id, 1);
+        }
         return;
       case Kind::If:
       case Kind::Try: return add_splice(id, node.child_count - 1, 1, {Program::kEmpty});
@@ -226,13 +229,19 @@ TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>
   return best;
 }
 
-std::vector<TestCase> simplifications(const TestCase& test) {
-  std::vector<TestCase> simpler;
-  for (const Edit& edit : EditList(test.program).edits) {
-    if (std::optional<TestCase> candidate = edited_by(test, edit))
-      simpler.push_back(std::move(*candidate));
-  }
-  return simpler;
+struct Simplifications::Shared {
+  TestCase test;
+  std::vector<Edit> edits;
+};
+
+Simplifications::Simplifications(const TestCase& test)
+    : shared_(std::make_shared<Shared>(Shared{test, EditList(test.program).edits})) {}
+
+std::optional<TestCase> Simplifications::next() {
+  std::optional<TestCase> candidate;
+  while (!candidate && position_ < shared_->edits.size())
+    candidate = edited_by(shared_->test, shared_->edits[position_++]);
+  return candidate;
 }
 
 bool is_as_clean(const Run& shrunk, const Run& original) {

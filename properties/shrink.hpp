@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <vector>
+#include <memory>
 
 #include "model/run.hpp"
 #include "properties/generator/generate.hpp"
@@ -12,8 +12,18 @@ namespace loopcheck {
 /// valid for the case's profile, and have the positions of their printed text, as does the result.
 TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails);
 
-/// Every valid case that is one step simpler, the boldest steps first.
-std::vector<TestCase> simplifications(const TestCase& test);
+/// Yields each valid case that is one step simpler, the boldest steps first.
+class Simplifications {
+ public:
+  explicit Simplifications(const TestCase& test);
+  std::optional<TestCase> next();
+
+ private:
+  struct Shared;
+
+  std::shared_ptr<const Shared> shared_;
+  std::size_t position_ = 0;
+};
 
 /// Whether a shrunk program's run has picked up no error or endless loop of its own.
 bool is_as_clean(const Run& shrunk, const Run& original);

@@ -31,11 +31,12 @@ struct Wait {
 class Waits {
  public:
   explicit Waits(const Observation& seen) : seen_(seen) {
-    if (!seen.has(Source::Timer)) return;
-    for (std::size_t at = 0; at < seen.trace.events.size(); ++at) follow(at);
+    for (; position_ < seen.trace.events.size(); ++position_) follow(position_);
   }
 
   std::vector<Wait> fired;
+  /// Of every wait, fired or not.
+  std::vector<TimerDeadline> deadlines;
 
  private:
   Millis millis_at(std::size_t at) const { return seen_.trace.events[at].time / kMicrosPerMilli; }
@@ -82,7 +83,7 @@ class Waits {
 
   Wait& begin_wait(WorkId work, Millis start, int outer_level) {
     const double given = seen_.work(work).delay;
-    Wait wait{work,         sequence_++,    start, coerced_delay(given, seen_.profile),
+    Wait wait{work,         deadlines.size(), start, coerced_delay(given, seen_.profile),
               std::nullopt, outer_level + 1};
     if (static_cast<double>(wait.delay) != given && given != 0) {
       wait.altered_by =
@@ -92,6 +93,7 @@ class Waits {
       wait.delay = 4;
       wait.altered_by = Rule::NestingClamp;
     }
+    deadlines.push_back({work, position_, start + wait.delay});
     return waiting_.insert_or_assign(work, wait).first->second;
   }
 
@@ -99,7 +101,7 @@ class Waits {
   std::map<WorkId, Wait> waiting_;
   std::optional<Wait> running_;
   bool in_microtask_ = false;
-  std::size_t sequence_ = 0;
+  std::size_t position_ = 0;
 };
 
 }  // namespace
@@ -111,6 +113,10 @@ Millis coerced_delay(double delay, Profile profile) {
   const auto wrapped =
       std::isfinite(delay) ? static_cast<Millis>(std::remainder(std::trunc(delay), 0x1p32)) : 0;
   return wrapped < 0 || wrapped > INT32_MAX ? 0 : wrapped;
+}
+
+std::vector<TimerDeadline> timer_deadlines(const Observation& observation) {
+  return Waits(observation).deadlines;
 }
 
 std::optional<Violation> no_timer_is_early(const Observation& observation) {

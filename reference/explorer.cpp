@@ -46,7 +46,7 @@ std::optional<Run> Explorer::next(RunOptions hooks) {
 Run Explorer::replay(Path path) {
   std::swap(path, path_);
   prunes_ = false;
-  Run result = run({});
+  Run result = run({.detailed = options_.detailed});
   prunes_ = true;
   std::swap(path, path_);
   return result;

@@ -24,6 +24,8 @@ struct SearchOptions {
   /// For the program's timers, in the order they were started; may be empty.
   std::vector<MeasuredStart> timer_starts = {};
   Limits limits = {};
+  /// Whether a replay records a detailed trace.
+  bool detailed = false;
   /// Trace events and steps of the constraint solver, over all runs. About a second per 20 million.
   std::uint64_t budget = 60'000'000;
 };

@@ -1,5 +1,6 @@
 #include "reference/node.hpp"
 
+#include <array>
 #include <utility>
 
 namespace loopcheck::reference {
@@ -23,15 +24,29 @@ void NodeScheduler::run(WorkId script, Entry entry) {
 void NodeScheduler::run_main(WorkId script, Entry entry) {
   host_.run(script);
   if (!ticks_.empty() && !jobs_.empty()) host_.cite(Rule::EntryMode);
-  // A module is evaluated inside a microtask, so that queue is emptied first. Its throw is a
-  // rejection, which takes more microtasks to surface.
+  // A module is evaluated inside a microtask, so that queue is emptied first.
   if (entry == Entry::Module) {
-    const std::optional<WorkId> own_error = std::exchange(error_report_, std::nullopt);
+    if (const std::optional<WorkId> report = std::exchange(error_report_, std::nullopt)) {
+      // Its throw is a rejection, which takes the loader four jobs to report, or three in Node 20.
+      // Nothing documents that, so another runtime may take any number.
+      constexpr std::array kJobs{4, 3, 1, 2, 5, 6, 7, 8};
+      const bool any_number = environment_->leaves_open(Rule::ThrowPostponesDrain);
+      report_after_jobs(
+          *report,
+          kJobs[environment_->choose(Rule::PostponedDrainTiming, any_number ? kJobs.size() : 2)]);
+    }
     run_jobs();
-    error_report_ = own_error;
   }
   handle_exception();
   drain();
+}
+
+void NodeScheduler::report_after_jobs(WorkId report, int jobs) {
+  if (jobs == 0) {
+    error_report_ = report;
+  } else {
+    enqueue_job([=, this] { report_after_jobs(report, jobs - 1); });
+  }
 }
 
 // A port with a listener keeps a real process alive for ever. Here the run ends once nothing more
@@ -75,6 +90,13 @@ NodeScheduler::Flow NodeScheduler::drain() {
     run_jobs();
   } while (!ticks_.empty() || process_rejections());
   return Flow::Completed;
+}
+
+// Node has callbacks of its own, at times that a program cannot know, and each ends in a drain.
+void NodeScheduler::maybe_resume_drain() {
+  const bool was_interrupted = !ticks_.empty() || !jobs_.empty() ||
+                               !unhandled_rejections_.empty() || !handled_rejections_.empty();
+  if (was_interrupted && environment_->choose(Rule::PostponedDrainTiming, 2) == 0) drain();
 }
 
 NodeScheduler::Flow NodeScheduler::run_ticks() {
@@ -154,10 +176,9 @@ void NodeScheduler::set_ref(WorkId work, Source source, bool ref) {
   }
 }
 
-// Environment::CheckImmediate in src/env.cc. It opens with a drain, which has work to do only if a
-// throw interrupted an earlier one.
+// Environment::CheckImmediate in src/env.cc
 void NodeScheduler::check_phase() {
-  drain();
+  maybe_resume_drain();
   if (immediates_.empty()) return;
   if (timer_refs_ > 0) host_.cite(Rule::Phases);
   while (process_immediates() == Flow::Interrupted) {

@@ -17,6 +17,9 @@ class NodeScheduler : public EcmascriptScheduler {
 
   void run(WorkId script, Entry entry) override;
   void after_callback(std::optional<WorkId> error_report) override { error_report_ = error_report; }
+  bool dispatches_as_the_dom_does() override {
+    return environment_->choose_once(Rule::NodeListenerList, 2) == 1;
+  }
   void next_tick(WorkId work) override { ticks_.push_back(work); }
   void queue_task(WorkId work, Source source) override;
   void cancel(WorkId work, Source source) override;
@@ -67,12 +70,14 @@ class NodeScheduler : public EcmascriptScheduler {
   };
 
   virtual void run_main(WorkId script, Entry entry);
+  void report_after_jobs(WorkId report, int jobs);
   virtual bool is_alive() const;
   virtual void run_turn();
   Flow call(WorkId work);
   /// Runs the uncaughtException listeners if the last callback threw.
   virtual Flow handle_exception();
   virtual Flow drain();
+  void maybe_resume_drain();
   virtual Flow run_ticks();
   void run_oldest_job() override;
   virtual bool process_rejections();

@@ -21,11 +21,9 @@ bool NodeScheduler::poll_phase() {
 bool NodeScheduler::poll_in_pinned_order() {
   const bool found_work = !io_requests_.empty() || !ready_ports_.empty();
   const std::size_t port_count = ports_.size();
-  for (std::size_t requests = io_requests_.size(); requests > 0; --requests) {
-    // Reading a file takes several callbacks of Node's own, each with a drain.
-    drain();
-    complete_io(0);
-  }
+  const std::size_t requests = io_requests_.size();
+  if (requests > 0) maybe_resume_drain();
+  for (std::size_t done = 0; done < requests; ++done) complete_io(0);
   for (auto next = ready_ports_.begin(); next != ready_ports_.end() && *next < port_count;) {
     // MessagePort::OnMessage in src/node_messaging.cc. Closing the port does not end its turn.
     constexpr std::size_t kLeastTurn = 1000;
@@ -43,9 +41,7 @@ bool NodeScheduler::poll_in_any_order() {
   std::size_t requests = io_requests_.size();
   std::optional<PortId> last_served;
   for (bool found_work = false;; found_work = true) {
-    if (requests > 0 && (!ticks_.empty() || !jobs_.empty()) &&
-        environment_->choose(Rule::IoCompletion, 2) == 0)
-      drain();
+    if (requests > 0 || !ready_ports_.empty()) maybe_resume_drain();
     std::vector<PortId> ports(ready_ports_.begin(), ready_ports_.end());
     if (last_served && !ready_ports_.contains(*last_served) && has_message(*last_served))
       ports.push_back(*last_served);

@@ -32,7 +32,8 @@ function pause(millis) {
 async function waitForTheEnd(harness, patience) {
   let [activity, since, quietTurns] = [-1, 0, 0];
   for (;;) {
-    await pause(1);
+    // Firefox starts no idle period while a timer is about to fire.
+    await pause([...harness.pending.kinds.values()].includes("idle") ? 30 : 1);
     await inMessageTask();
     if (harness.activity !== activity) [activity, since, quietTurns] = [harness.activity, performance.now(), 0];
     const quietFor = performance.now() - since;

@@ -48,7 +48,7 @@ void set_length(Runtime& runtime, Array& array, double length) {
   array.resize(size);
 }
 
-Completion construct(const Call& call) {
+Completion construct_array(const Call& call) {
   if (call.arguments.size() != 1 || !call[0].is(Value::Type::Number))
     return {call.runtime.new_array(call.arguments)};
   Array* array = call.runtime.new_array();
@@ -231,7 +231,7 @@ Completion repeat(const Call& call) {
 }  // namespace
 
 void add_array_builtins(std::vector<Builtin>& all) {
-  Members(all, Class::Global).factory("Array"_name, construct, Class::ArrayStatics);
+  Members(all, Class::Global).factory("Array"_name, construct_array, Class::ArrayStatics);
   Members(all, Class::ArrayStatics)
       .function("from"_name, from)
       .function("isArray"_name,

@@ -269,8 +269,12 @@ void add_dom_builtins(std::vector<Builtin>& all) {
       .setter("onclick"_name, set_handler)
       .getter("body"_name, [](const Call& call) { return Completion{call.runtime.host.body}; })
       .function("createTextNode"_name,
-                [](const Call& call) { return Completion{new_text(call.runtime, call[0])}; })
+                [](const Call& call) {
+                  require_arguments(call, 1);
+                  return Completion{new_text(call.runtime, call[0])};
+                })
       .function("createElement"_name, [](const Call& call) {
+        require_arguments(call, 1);
         return Completion{call.runtime.heap.make<DomNode>(call.runtime, Class::Element, "element")};
       });
   Members element(all, Class::Element);
@@ -285,6 +289,7 @@ void add_dom_builtins(std::vector<Builtin>& all) {
                   return Completion{read_attribute(call, attribute_argument(call), Value::null())};
                 })
       .function("setAttribute"_name, [](const Call& call) {
+        require_arguments(call, 2);
         write_attribute(call, attribute_argument(call), call[1]);
         return Completion{};
       });

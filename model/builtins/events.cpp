@@ -65,8 +65,27 @@ void call_in_browser(Runtime& runtime, EventTarget& target, const Listener& list
     prevent_default(runtime, event);
 }
 
+Completion rethrow(const Call& call) {
+  rethrow_in_a_tick(call.runtime, call[0]);
+  return {};
+}
+
+void call_in_node(Runtime& runtime, EventTarget& target, const Listener& listener,
+                  DomEvent& event) {
+  const Value argument = listener.takes_data && event.name == "message"_name
+                             ? property_of(event, "data"_name)
+                             : &event;
+  Completion result = runtime.machine.call(listener.callback, &target, {argument});
+  if (!result.threw && !result.value.is_primitive() &&
+      is_callable(get(runtime, result.value, "then"_name))) {
+    result = runtime.promises.invoke_then(
+        result.value, {}, runtime.heap.make<NativeClosure>(rethrow, Value()), Rule::ReactionOrder);
+  }
+  if (result.threw) rethrow_in_a_tick(runtime, result.value);
+}
+
 // DOM, "inner invoke".
-void run_browser_listeners(Runtime& runtime, EventTarget& target, DomEvent& event, bool capturing) {
+void run_dom_listeners(Runtime& runtime, EventTarget& target, DomEvent& event, bool capturing) {
   if (event.stopped) return;
   event.define(runtime.heap, "currentTarget"_name, &target);
   const std::uint32_t snapshot = runtime.host.listener_count;
@@ -80,13 +99,9 @@ void run_browser_listeners(Runtime& runtime, EventTarget& target, DomEvent& even
       continue;
     }
     if (listener->once) unlink(runtime, target, link_to_equal(runtime, target, *listener));
-    call_in_browser(runtime, target, *listener, event);
+    (runtime.profile == Profile::Node ? call_in_node : call_in_browser)(runtime, target, *listener,
+                                                                        event);
   }
-}
-
-Completion rethrow(const Call& call) {
-  rethrow_in_a_tick(call.runtime, call[0]);
-  return {};
 }
 
 // Node takes no snapshot: it only notes which listener is next before it calls one.
@@ -101,22 +116,13 @@ void run_node_listeners(Runtime& runtime, EventTarget& target, DomEvent& event) 
     const Listener& listener = *std::exchange(next, next_from(next->next));
     if (listener.removed) continue;
     if (listener.once) unlink(runtime, target, link_to_equal(runtime, target, listener));
-    const Value argument = listener.takes_data && event.name == "message"_name
-                               ? property_of(event, "data"_name)
-                               : &event;
-    Completion result = runtime.machine.call(listener.callback, &target, {argument});
-    if (!result.threw && !result.value.is_primitive() &&
-        is_callable(get(runtime, result.value, "then"_name))) {
-      result = runtime.promises.invoke_then(result.value, {},
-                                            runtime.heap.make<NativeClosure>(rethrow, Value()),
-                                            Rule::ReactionOrder);
-    }
-    if (result.threw) rethrow_in_a_tick(runtime, result.value);
+    call_in_node(runtime, target, listener, event);
   }
 }
 
 Completion add_event_listener(const Call& call) {
   Runtime& runtime = call.runtime;
+  require_arguments(call, 2);
   if (call[1].is_nullish()) return {};
   if (class_of(call[1]) == Class::Plain)
     runtime.refuse("an object as a listener", "pass a function");
@@ -131,6 +137,7 @@ Completion add_event_listener(const Call& call) {
 }
 
 Completion remove_event_listener(const Call& call) {
+  require_arguments(call, 2);
   remove_listener(call.runtime, target_of(call),
                   call.runtime.intern(to_string(call.runtime, call[0])), call[1],
                   capture_option(call));
@@ -147,6 +154,7 @@ Completion dispatch_event(const Call& call) {
 }
 
 Completion construct_event(const Call& call) {
+  require_arguments(call, 1);
   Runtime& runtime = call.runtime;
   auto* event = runtime.heap.make<DomEvent>(runtime, runtime.intern(to_string(runtime, call[0])),
                                             option(runtime, call[1], "bubbles"_name),
@@ -241,16 +249,19 @@ Completion set_handler(const Call& call) {
 void dispatch(Runtime& runtime, EventTarget& target, DomEvent& event) {
   event.dispatching = true;
   event.define(runtime.heap, "target"_name, &target);
-  if (runtime.profile == Profile::Node) {
+  const bool has_several_listeners = target.first != nullptr && target.first->next != nullptr;
+  if (runtime.profile == Profile::Node &&
+      !(has_several_listeners && runtime.scheduler->dispatches_as_the_dom_does())) {
+    if (has_several_listeners) runtime.cite(Rule::NodeListenerList);
     run_node_listeners(runtime, target, event);
   } else {
     std::vector<EventTarget*> path;
     for (EventTarget* step = &target; step != nullptr; step = step->parent) path.push_back(step);
     runtime.budget.spend_steps(10 * path.size());
     for (EventTarget* step : path | std::views::reverse)
-      run_browser_listeners(runtime, *step, event, true);
+      run_dom_listeners(runtime, *step, event, true);
     if (!event.bubbles) path.resize(1);
-    for (EventTarget* step : path) run_browser_listeners(runtime, *step, event, false);
+    for (EventTarget* step : path) run_dom_listeners(runtime, *step, event, false);
     event.stopped = event.stopped_immediately = false;
   }
   event.define(runtime.heap, "currentTarget"_name, Value::null());

@@ -7,6 +7,7 @@
 #include "model/runtime/builtins.hpp"
 #include "model/runtime/operations.hpp"
 #include "model/runtime/runtime.hpp"
+#include "model/text.hpp"
 
 namespace loopcheck {
 namespace {
@@ -129,8 +130,7 @@ Completion apply(const Call& call) {
 void add_language_builtins(std::vector<Builtin>& all) {
   Members globals(all, Class::Global);
   globals.getter("undefined"_name, [](const Call&) { return Completion{}; })
-      .getter("NaN"_name,
-              [](const Call&) { return Completion{std::numeric_limits<double>::quiet_NaN()}; })
+      .getter("NaN"_name, [](const Call&) { return Completion{kNaN}; })
       .getter("Infinity"_name, [](const Call&) { return Completion{kInfinity}; })
       .factory("String"_name, convert)
       .factory("Number"_name, convert)

@@ -88,6 +88,8 @@ Value as_uncaught_error(Runtime& runtime, Value reason) {
 Completion request_io(const Call& call) {
   Runtime& runtime = call.runtime;
   const std::array<Value, 2> results{Value::null(), runtime.new_object(Class::Contents)};
+  if (!call[0].is(Value::Type::String))
+    runtime.refuse("a path that is not a string", "pass __filename");
   Job job;
   Value returned;
   if (call.callee.builtin()->owner == Class::Fs) {

@@ -85,7 +85,7 @@ Completion construct_channel(const Call& call) {
   return {channel};
 }
 
-Completion post_message(const Call& call) {
+Completion post_to_peer(const Call& call) {
   Runtime& runtime = call.runtime;
   const auto& port = receiver<Port>(call);
   if (!call[1].is_undefined()) runtime.refuse("a transfer list", "leave it out");
@@ -115,7 +115,7 @@ Completion close(const Call& call) {
   return {};
 }
 
-Completion change_listener(const Call& call) {
+Completion change_port_listener(const Call& call) {
   Runtime& runtime = call.runtime;
   const Symbol method = call.callee.builtin()->name;
   const Symbol type = runtime.intern(to_string(runtime, call[0]));
@@ -131,7 +131,7 @@ Completion change_listener(const Call& call) {
   return {call.self};
 }
 
-Completion set_ref(const Call& call) {
+Completion change_port_ref(const Call& call) {
   call.runtime.scheduler->set_port_ref(receiver<Port>(call).id,
                                        call.callee.builtin()->name == "ref"_name);
   return {};
@@ -140,8 +140,7 @@ Completion set_ref(const Call& call) {
 }  // namespace
 
 std::span<const Value> clone_message(const Call& call) {
-  if (call.arguments.empty())
-    call.runtime.raise("TypeError"_name, "Not enough arguments to postMessage");
+  require_arguments(call, 1);
   const Value copy = clone(call.runtime, call[0], 0);
   return call.runtime.heap.copy<Value>({&copy, 1});
 }
@@ -159,18 +158,18 @@ void add_port_builtins(std::vector<Builtin>& all) {
   Members(all, Class::WorkerThreads).constructor("MessageChannel"_name, construct_channel);
   Members(all, Class::Port)
       .setter("onmessage"_name, set_handler)
-      .function("postMessage"_name, post_message)
+      .function("postMessage"_name, post_to_peer)
       .function("close"_name, close)
       .function("start"_name, [](const Call& call) {
         start(call.runtime, receiver<Port>(call));
         return Completion{};
       });
   Members(all, Class::Port, kInNode)
-      .function("on"_name, change_listener)
-      .function("once"_name, change_listener)
-      .function("off"_name, change_listener)
-      .function("ref"_name, set_ref)
-      .function("unref"_name, set_ref);
+      .function("on"_name, change_port_listener)
+      .function("once"_name, change_port_listener)
+      .function("off"_name, change_port_listener)
+      .function("ref"_name, change_port_ref)
+      .function("unref"_name, change_port_ref);
 }
 
 }  // namespace loopcheck

@@ -7,7 +7,7 @@
 namespace loopcheck {
 namespace {
 
-Completion construct(const Call& call) {
+Completion construct_promise(const Call& call) {
   Runtime& runtime = call.runtime;
   if (!is_callable(call[0])) {
     runtime.raise("TypeError"_name,
@@ -164,7 +164,7 @@ Completion queue_microtask(const Call& call) {
 
 void add_promise_builtins(std::vector<Builtin>& all) {
   Members(all, Class::Global)
-      .constructor("Promise"_name, construct, Class::PromiseStatics)
+      .constructor("Promise"_name, construct_promise, Class::PromiseStatics)
       .function("queueMicrotask"_name, queue_microtask);
   Members statics(all, Class::PromiseStatics);
   statics.function("resolve"_name, resolve)

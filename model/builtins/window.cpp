@@ -70,6 +70,7 @@ Completion promise_from_network(Runtime& runtime, const char* api, Value result)
 }
 
 Completion fetch(const Call& call) {
+  require_arguments(call, 1);
   Runtime& runtime = call.runtime;
   Object* response = runtime.new_object(Class::Response);
   response->define(runtime.heap, "ok"_name, true);
@@ -131,10 +132,12 @@ void add_window_builtins(std::vector<Builtin>& all) {
       .function("requestIdleCallback"_name, request_idle)
       .function("cancelAnimationFrame"_name,
                 [](const Call& call) {
+                  require_arguments(call, 1);
                   cancel_numbered(call, call.runtime.host.frame_callbacks);
                   return Completion{};
                 })
       .function("cancelIdleCallback"_name, [](const Call& call) {
+        require_arguments(call, 1);
         cancel_numbered(call, call.runtime.host.idle_callbacks);
         return Completion{};
       });

@@ -24,6 +24,8 @@ String* join(Runtime& runtime, Array& array, std::u16string_view separator);
 Array& to_list(Runtime& runtime, Value iterable);
 /// Raises a TypeError unless the value can be called.
 Value require_callable(Runtime& runtime, Value value);
+/// Raises a TypeError for too few, as the web's APIs do.
+void require_arguments(const Call& call, std::size_t count);
 Value apply_unary(Runtime& runtime, Op op, Value operand);
 Value apply_binary(Runtime& runtime, Op op, Value left, Value right);
 

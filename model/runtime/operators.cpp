@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 
 #include "model/runtime/builtins.hpp"
 #include "model/runtime/inspect.hpp"
@@ -11,8 +10,6 @@ namespace loopcheck {
 namespace {
 
 using Type = Value::Type;
-
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 String* object_to_string(Runtime& runtime, Value value) {
   const Class type = class_of(value);
@@ -225,6 +222,12 @@ Value require_callable(Runtime& runtime, Value value) {
   if (!is_callable(value))
     runtime.raise("TypeError"_name, describe_thrown(runtime, value) + " is not a function");
   return value;
+}
+
+void require_arguments(const Call& call, std::size_t count) {
+  if (call.arguments.size() >= count) return;
+  call.runtime.raise("TypeError"_name,
+                     "Not enough arguments to " + call.runtime.utf8(call.callee.builtin()->name));
 }
 
 Value apply_unary(Runtime& runtime, Op op, Value operand) {

@@ -75,6 +75,10 @@ class Runtime final : public Host {
   Resolution classify(PromiseId promise, Value resolution) override {
     return promises.classify(promise, resolution);
   }
+  std::optional<PromiseId> promise_in(Value value) const override {
+    const Promise* promise = as<Promise>(value);
+    return promise == nullptr ? std::nullopt : std::optional(promise->id);
+  }
   Value self_resolution_error(PromiseId promise) override;
   WorkId new_thenable_job(PromiseId promise, Value thenable) override {
     return promises.new_thenable_job(promise, thenable);

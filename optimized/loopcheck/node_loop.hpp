@@ -100,6 +100,7 @@ class NodeLoop final : public LoopBase {
 
   // The functions that run callbacks return false if a throw cut them short.
   void run_after_script(bool is_module);
+  void report_module_error(int after_jobs);
   bool is_alive() const;
   bool survives();
   bool call_once(detail::Task& task);
@@ -128,6 +129,7 @@ class NodeLoop final : public LoopBase {
 
   detail::JobQueue ticks_;
   detail::JobQueue exceptions_;
+  detail::JobQueue module_error_;
   std::vector<detail::Ref<detail::PromiseCore>> handled_;
   RejectionHandler on_handled_;
 

@@ -4,100 +4,100 @@
 namespace loopcheck::injected {
 namespace {
 
-using Base = reference::BrowserScheduler;
+using reference::BrowserScheduler;
 
-struct ClampsALevelLate : Base {
-  using Base::Base;
+struct ClampsALevelLate : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   Wait wait_of(WorkId timer, double delay, bool is_repeat) override {
-    const Wait wait = Base::wait_of(timer, delay, is_repeat);
+    const Wait wait = BrowserScheduler::wait_of(timer, delay, is_repeat);
     return nesting_level() == 6 ? Wait{coerce_delay(delay)} : wait;
   }
 };
 
-struct DoesNotWrapDelays : Base {
-  using Base::Base;
+struct DoesNotWrapDelays : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   Millis coerce_delay(double delay) const override {
-    return delay >= 0x1p31 && delay < 0x1p40 ? INT32_MAX : Base::coerce_delay(delay);
+    return delay >= 0x1p31 && delay < 0x1p40 ? INT32_MAX : BrowserScheduler::coerce_delay(delay);
   }
 };
 
-struct NoCheckpointBetweenListeners : Base {
-  using Base::Base;
+struct NoCheckpointBetweenListeners : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void run_task(Age age) override {
     const Source source = tasks_.at(age).source;
     in_event = source == Source::Input || source == Source::Port || source == Source::WindowMessage;
-    Base::run_task(age);
+    BrowserScheduler::run_task(age);
     in_event = false;
   }
   void after_callback(std::optional<WorkId> error_report) override {
-    if (!in_event || error_report) Base::after_callback(error_report);
+    if (!in_event || error_report) BrowserScheduler::after_callback(error_report);
   }
   bool in_event = false;
 };
 
-struct FrameTakesNewRequests : Base {
-  using Base::Base;
+struct FrameTakesNewRequests : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void update_the_rendering() override {
-    Base::update_the_rendering();
+    BrowserScheduler::update_the_rendering();
     while (!frame_callbacks_.empty())
       run_frame_callback(*frame_callbacks_.begin(), next_frame_ - kFramePeriod);
   }
 };
 
-struct CancelMissesTheFrame : Base {
-  using Base::Base;
+struct CancelMissesTheFrame : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void update_the_rendering() override {
     batch = frame_callbacks_;
-    Base::update_the_rendering();
+    BrowserScheduler::update_the_rendering();
   }
   void cancel(WorkId work, Source source) override {
-    if (!batch.contains(work)) Base::cancel(work, source);
+    if (!batch.contains(work)) BrowserScheduler::cancel(work, source);
   }
   std::set<WorkId> batch;
 };
 
-struct IdleNewestFirst : Base {
-  using Base::Base;
+struct IdleNewestFirst : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void run_idle_callback(WorkId work, bool timed_out) override {
     const WorkId newest = *idle_callbacks_.rbegin();
     const bool swaps = host_.work(work).delay == 0 && host_.work(newest).delay == 0;
-    Base::run_idle_callback(swaps ? newest : work, timed_out);
+    BrowserScheduler::run_idle_callback(swaps ? newest : work, timed_out);
   }
 };
 
-struct DeliversBeforeStart : Base {
-  using Base::Base;
+struct DeliversBeforeStart : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void post_to_port(PortId port, WorkId message) override {
     started_ports_.insert(port);
-    Base::post_to_port(port, message);
+    BrowserScheduler::post_to_port(port, message);
   }
 };
 
-struct DoesNotCoalesce : Base {
-  using Base::Base;
+struct DoesNotCoalesce : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void observer_got_record(ObserverId observer) override {
     mutation_microtask_queued_ = false;
-    Base::observer_got_record(observer);
+    BrowserScheduler::observer_got_record(observer);
   }
 };
 
-struct ReportsHandledRejections : Base {
-  using Base::Base;
+struct ReportsHandledRejections : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void report_rejections(const std::vector<PromiseId>& promises) override {
     for (const PromiseId promise : promises) promises_[promise].is_handled = false;
-    Base::report_rejections(promises);
+    BrowserScheduler::report_rejections(promises);
   }
 };
 
-struct ThrowStopsInterval : Base {
-  using Base::Base;
+struct ThrowStopsInterval : BrowserScheduler {
+  using BrowserScheduler::BrowserScheduler;
   void run_timer(WorkId work, double delay) override {
     running = work;
-    Base::run_timer(work, delay);
+    BrowserScheduler::run_timer(work, delay);
   }
   void after_callback(std::optional<WorkId> error_report) override {
     if (error_report && host_.work(*error_report).parent == running) active_timers_.erase(running);
-    Base::after_callback(error_report);
+    BrowserScheduler::after_callback(error_report);
   }
   WorkId running = kNoWork;
 };

@@ -6,136 +6,137 @@
 namespace loopcheck::injected {
 namespace {
 
-using Base = reference::NodeScheduler;
 using reference::Instant;
+using reference::NodeScheduler;
 
-struct MergesTicks : Base {
-  using Base::Base;
+struct MergesTicks : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   void next_tick(WorkId work) override { queue_microtask(work); }
 };
 
-struct FirstTickInsideMicrotasks : Base {
-  using Base::Base;
+struct FirstTickInsideMicrotasks : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   void run_oldest_job() override {
     const bool had_ticks = has_had_a_tick;
-    Base::run_oldest_job();
+    NodeScheduler::run_oldest_job();
     if (!had_ticks && !jobs_.empty()) run_ticks();
   }
   void next_tick(WorkId work) override {
     has_had_a_tick = true;
-    Base::next_tick(work);
+    NodeScheduler::next_tick(work);
   }
   bool has_had_a_tick = false;
 };
 
-struct DrainsAfterTimerList : Base {
-  using Base::Base;
+struct DrainsAfterTimerList : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   Flow run_list(const ListPointer& list, Instant time) override {
     in_list = true;
-    const Flow flow = Base::run_list(list, time);
+    const Flow flow = NodeScheduler::run_list(list, time);
     in_list = false;
     return flow;
   }
   Flow drain() override {
-    return in_list && !(jobs_.empty() && ticks_.empty()) ? Flow::Completed : Base::drain();
+    return in_list && !(jobs_.empty() && ticks_.empty()) ? Flow::Completed : NodeScheduler::drain();
   }
   bool in_list = false;
 };
 
-struct ModuleRunsTicksFirst : Base {
-  using Base::Base;
+struct ModuleRunsTicksFirst : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   void run_main(WorkId script, Entry entry) override {
     starts_module = entry == Entry::Module;
-    Base::run_main(script, entry);
+    NodeScheduler::run_main(script, entry);
   }
   void run_jobs() override {
     if (std::exchange(starts_module, false) && !jobs_.empty()) run_ticks();
-    Base::run_jobs();
+    NodeScheduler::run_jobs();
   }
   bool starts_module = false;
 };
 
-struct ImmediatesJoinTheBatch : Base {
-  using Base::Base;
+struct ImmediatesJoinTheBatch : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   Flow process_immediates() override {
-    const Flow flow = Base::process_immediates();
+    const Flow flow = NodeScheduler::process_immediates();
     if (flow == Flow::Interrupted || immediates_.empty() || drain() == Flow::Interrupted)
       return flow;
     return process_immediates();
   }
 };
 
-struct NoOpeningTimerPhase : Base {
-  using Base::Base;
+struct NoOpeningTimerPhase : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   void timer_phase(bool waited) override {
-    if (std::exchange(has_started, true) || immediates_.empty()) Base::timer_phase(waited);
+    if (std::exchange(has_started, true) || immediates_.empty()) NodeScheduler::timer_phase(waited);
   }
   bool has_started = false;
 };
 
-struct ClearMissesDueTimer : Base {
-  using Base::Base;
+struct NodeClearMissesDueTimer : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   void clear_timer(WorkId work) override {
     Timer& timer = timers_.at(work);
     if (timer.list == nullptr || (timer.start + timer.delay).pinned * kMicrosPerMilli > now())
-      return Base::clear_timer(work);
+      return NodeScheduler::clear_timer(work);
     timer.repeats = false;
   }
 };
 
-struct OverflowSaturates : Base {
-  using Base::Base;
+struct OverflowSaturates : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   Millis coerce_delay(double delay) const override {
-    return delay > INT32_MAX ? INT32_MAX : Base::coerce_delay(delay);
+    return delay > INT32_MAX ? INT32_MAX : NodeScheduler::coerce_delay(delay);
   }
 };
 
-struct RefreshKeepsTheOldDeadline : Base {
-  using Base::Base;
+struct RefreshKeepsTheOldDeadline : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   void refresh(WorkId work) override {
     const Timer& timer = timers_.at(work);
-    if (timer.list == nullptr || timer.start.pinned == now() / kMicrosPerMilli) Base::refresh(work);
+    if (timer.list == nullptr || timer.start.pinned == now() / kMicrosPerMilli)
+      NodeScheduler::refresh(work);
   }
 };
 
-struct UnrefKeepsAlive : Base {
-  using Base::Base;
-  bool is_alive() const override { return Base::is_alive() || !lists_by_key_.empty(); }
+struct UnrefKeepsAlive : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
+  bool is_alive() const override { return NodeScheduler::is_alive() || !lists_by_key_.empty(); }
 };
 
-struct ReportsRejectionsPerPhase : Base {
-  using Base::Base;
+struct ReportsRejectionsPerPhase : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   Flow process_immediates() override {
     in_batch = true;
-    const Flow flow = Base::process_immediates();
+    const Flow flow = NodeScheduler::process_immediates();
     in_batch = false;
     return flow;
   }
-  bool process_rejections() override { return !in_batch && Base::process_rejections(); }
+  bool process_rejections() override { return !in_batch && NodeScheduler::process_rejections(); }
   bool in_batch = false;
 };
 
-struct ClosesBeforeImmediates : Base {
-  using Base::Base;
+struct ClosesBeforeImmediates : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   void check_phase() override {
     drain();
     close_phase();
-    Base::check_phase();
+    NodeScheduler::check_phase();
   }
 };
 
-struct PortSkipsTheDrain : Base {
-  using Base::Base;
+struct PortSkipsTheDrain : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
   Flow serve_port(PortId port) override {
     serving = port;
-    const Flow flow = Base::serve_port(port);
+    const Flow flow = NodeScheduler::serve_port(port);
     serving.reset();
     return flow;
   }
   Flow drain() override {
     const bool skips = serving && !ports_[*serving].messages.empty() && ports_[*serving].started &&
                        !(jobs_.empty() && ticks_.empty());
-    return skips ? Flow::Completed : Base::drain();
+    return skips ? Flow::Completed : NodeScheduler::drain();
   }
   std::optional<PortId> serving;
 };
@@ -173,7 +174,7 @@ void add_node_faults(std::vector<Fault>& all) {
            departing_from(CloseReverse)},
           {"node-clear-misses-due-timer", NodeClearWins,
            "Clearing a timer that is already due does nothing.", false,
-           in<ClearMissesDueTimer>(kHere)},
+           in<NodeClearMissesDueTimer>(kHere)},
           {"overflow-saturates", NodeDelayCoercion,
            "A delay over 2^31-1 waits that long instead of 1 ms.", false,
            in<OverflowSaturates>(kHere)},

@@ -6,13 +6,13 @@
 namespace loopcheck::injected {
 namespace {
 
-using Base = reference::EcmascriptScheduler;
+using reference::EcmascriptScheduler;
 
-struct SeparateQueues : Base {
-  using Base::Base;
+struct SeparateQueues : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void queue_microtask(WorkId work) override { callbacks.push_back(work); }
   void run_jobs() override {
-    for (Base::run_jobs(); !callbacks.empty(); Base::run_jobs()) {
+    for (EcmascriptScheduler::run_jobs(); !callbacks.empty(); EcmascriptScheduler::run_jobs()) {
       const WorkId work = callbacks.front();
       callbacks.pop_front();
       host_.run(work);
@@ -21,36 +21,36 @@ struct SeparateQueues : Base {
   std::deque<WorkId> callbacks;
 };
 
-struct ReordersWhenGrown : Base {
-  using Base::Base;
+struct ReordersWhenGrown : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void queue_microtask(WorkId work) override {
-    Base::queue_microtask(work);
+    EcmascriptScheduler::queue_microtask(work);
     if (jobs_.size() == 65 && previous + 1 == work) std::swap(jobs_[63], jobs_[64]);
     previous = work;
   }
   WorkId previous = kNoWork;
 };
 
-struct ReversesReactions : Base {
-  using Base::Base;
+struct ReversesReactions : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void settle(PromiseId promise, Completion outcome) override {
     std::ranges::reverse(promises_[promise].reactions);
-    Base::settle(promise, outcome);
+    EcmascriptScheduler::settle(promise, outcome);
   }
 };
 
-struct KeepsOnlyTheLastReaction : Base {
-  using Base::Base;
+struct KeepsOnlyTheLastReaction : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void then(PromiseId promise, WorkId handler, std::optional<PromiseId> derived) override {
     promises_[promise].reactions.clear();
-    Base::then(promise, handler, derived);
+    EcmascriptScheduler::then(promise, handler, derived);
   }
 };
 
-struct ReactsAtOnceIfSettled : Base {
-  using Base::Base;
+struct ReactsAtOnceIfSettled : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void then(PromiseId promise, WorkId handler, std::optional<PromiseId> derived) override {
-    Base::then(promise, handler, derived);
+    EcmascriptScheduler::then(promise, handler, derived);
     if (!promises_[promise].outcome || !derived) return;
     const Job job = jobs_.back();
     jobs_.pop_back();
@@ -60,8 +60,8 @@ struct ReactsAtOnceIfSettled : Base {
 
 /// `InHandler` tells a handler's result from the argument of a resolve function.
 template <Rule Origin, bool InHandler>
-struct SkipsThenableJob : Base {
-  using Base::Base;
+struct SkipsThenableJob : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void resolve_with_thenable(PromiseId promise, Value thenable) override {
     const WorkId job = host_.new_thenable_job(promise, thenable);
     if (host_.work(job).rule == Origin && is_derived(promise) == InHandler)
@@ -70,7 +70,7 @@ struct SkipsThenableJob : Base {
   }
   void then(PromiseId promise, WorkId handler, std::optional<PromiseId> derived) override {
     if (derived) derived_promises.push_back(*derived);
-    Base::then(promise, handler, derived);
+    EcmascriptScheduler::then(promise, handler, derived);
   }
   bool is_derived(PromiseId promise) const {
     return std::ranges::binary_search(derived_promises, promise);
@@ -79,32 +79,32 @@ struct SkipsThenableJob : Base {
 };
 
 template <Rule Origin, int ExtraJobs>
-struct DelaysReactions : Base {
-  using Base::Base;
+struct DelaysReactions : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void enqueue_reaction_job(Reaction reaction, Completion outcome) override {
     delay(reaction, outcome, host_.work(reaction.handler).rule == Origin ? ExtraJobs : 0);
   }
   void delay(Reaction reaction, Completion outcome, int jobs) {
-    if (jobs == 0) return Base::enqueue_reaction_job(reaction, outcome);
+    if (jobs == 0) return EcmascriptScheduler::enqueue_reaction_job(reaction, outcome);
     enqueue_job([=, this] { delay(reaction, outcome, jobs - 1); });
   }
 };
 
-struct ResolvesAgainWhilePending : Base {
-  using Base::Base;
+struct ResolvesAgainWhilePending : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   bool claim(ResolverId resolver) override {
-    return Base::claim(resolver) || !promises_[resolvers_[resolver].promise].outcome;
+    return EcmascriptScheduler::claim(resolver) || !promises_[resolvers_[resolver].promise].outcome;
   }
   void settle(PromiseId promise, Completion outcome) override {
-    if (!promises_[promise].outcome) Base::settle(promise, outcome);
+    if (!promises_[promise].outcome) EcmascriptScheduler::settle(promise, outcome);
   }
 };
 
-struct IgnoresSelfResolution : Base {
-  using Base::Base;
+struct IgnoresSelfResolution : EcmascriptScheduler {
+  using EcmascriptScheduler::EcmascriptScheduler;
   void resolve(ResolverId resolver, Value resolution) override {
     if (host_.classify(resolvers_[resolver].promise, resolution) != Resolution::Itself)
-      return Base::resolve(resolver, resolution);
+      return EcmascriptScheduler::resolve(resolver, resolution);
     claim(resolver);
   }
 };

@@ -6,34 +6,35 @@
 namespace loopcheck::injected {
 namespace {
 
-using Base = reference::CoreScheduler;
+using reference::CoreScheduler;
 
-struct CheckpointAfterTimerBatch : Base {
-  using Base::Base;
+struct CheckpointAfterTimerBatch : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   void run_task(Age age) override {
     in_timer = tasks_.at(age).source == Source::Timer;
-    Base::run_task(age);
+    CoreScheduler::run_task(age);
   }
   void perform_microtask_checkpoint() override {
     const bool timer_is_due = !tasks_.empty() && tasks_.begin()->second.source == Source::Timer &&
                               tasks_.begin()->first.runnable_at <= now();
-    if (!in_timer || !timer_is_due) Base::perform_microtask_checkpoint();
+    if (!in_timer || !timer_is_due) CoreScheduler::perform_microtask_checkpoint();
   }
   bool in_timer = false;
 };
 
-struct OneRoundOfMicrotasks : Base {
-  using Base::Base;
+struct OneRoundOfMicrotasks : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   void run_jobs() override {
-    if (tasks_.empty()) return Base::run_jobs();
+    if (tasks_.empty()) return CoreScheduler::run_jobs();
     for (std::size_t count = jobs_.size(); count > 0; --count) run_oldest_job();
   }
 };
 
-struct NoCheckpointAfterScript : Base {
-  using Base::Base;
+struct NoCheckpointAfterScript : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   void perform_microtask_checkpoint() override {
-    if (std::exchange(is_past_script, true) || tasks_.empty()) Base::perform_microtask_checkpoint();
+    if (std::exchange(is_past_script, true) || tasks_.empty())
+      CoreScheduler::perform_microtask_checkpoint();
   }
   bool is_past_script = false;
 };
@@ -41,8 +42,8 @@ struct NoCheckpointAfterScript : Base {
 /// Swaps a new task with the one that was added just before it, if both are of this source and
 /// equally due.
 template <Source Of>
-struct SwapsNeighbours : Base {
-  using Base::Base;
+struct SwapsNeighbours : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   void add_task(Task task, Age age) override {
     const auto neighbour = tasks_.find({age.runnable_at, age.sequence - 1});
     const auto is_candidate = [&](const Task& other) {
@@ -53,38 +54,38 @@ struct SwapsNeighbours : Base {
       std::swap(task, neighbour->second);
       ages_[neighbour->second.work] = neighbour->first;
     }
-    Base::add_task(std::move(task), age);
+    CoreScheduler::add_task(std::move(task), age);
   }
 };
 
-struct ClearMissesDueTimer : Base {
-  using Base::Base;
+struct ClearMissesDueTimer : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   void cancel(WorkId work, Source source) override {
     if (source == Source::Timer && ages_.contains(work) && ages_[work].runnable_at <= now())
       ages_.erase(work);
-    Base::cancel(work, source);
+    CoreScheduler::cancel(work, source);
   }
 };
 
-struct LosesTimerAtBoundary : Base {
-  using Base::Base;
+struct LosesTimerAtBoundary : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   void add_task(Task task, Age age) override {
     if (age.runnable_at == 0 || age.runnable_at % (4096 * kMicrosPerMilli) != 0)
-      Base::add_task(std::move(task), age);
+      CoreScheduler::add_task(std::move(task), age);
   }
 };
 
-struct FiresEarly : Base {
-  using Base::Base;
+struct FiresEarly : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   Wait wait_of(WorkId /*timer*/, double delay, bool /*is_repeat*/) override {
     return {static_cast<Millis>(delay > 8 ? delay - 1 : delay)};
   }
 };
 
-struct RearmsBeforeCallback : Base {
-  using Base::Base;
+struct RearmsBeforeCallback : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
   void run_timer(WorkId work, double delay) override {
-    if (!host_.work(work).repeats || delay != 0) return Base::run_timer(work, delay);
+    if (!host_.work(work).repeats || delay != 0) return CoreScheduler::run_timer(work, delay);
     start_timer(work, delay, true);
     host_.run(work);
   }

@@ -6,43 +6,41 @@
 namespace loopcheck {
 namespace {
 
-using enum Feature;
-
 constexpr std::array<FeatureInfo, kFeatureCount> kCatalogue{{
-    {Microtasks, "microtasks", kEverywhere, 75},
-    {Promises, "promises", kEverywhere, 75},
-    {Async, "async", kEverywhere, 50},
-    {Thenables, "thenables", kEverywhere, 40},
-    {Finally, "finally", kEverywhere, 40},
-    {Combinators, "combinators", kEverywhere, 35},
-    {Rejections, "rejections", kEverywhere, 50},
-    {WithResolvers, "with-resolvers", kEverywhere, 30},
-    {Language, "language", kEverywhere, 30},
-    {Bursts, "bursts", kEverywhere, 25},
-    {Relays, "relays", kEverywhere, 40},
-    {Timeouts, "timeouts", kInEveryLoop, 85},
-    {Intervals, "intervals", kInEveryLoop, 40},
-    {Clears, "clears", kInEveryLoop, 50},
-    {LongDelays, "long-delays", kInEveryLoop, 15},
-    {OddDelays, "odd-delays", kInBothHosts, 15},
-    {BusyWaits, "busy-waits", kInEveryLoop, 40},
-    {Immediates, "immediates", kInNode | kInCore, 70},
-    {Ticks, "ticks", kInNode, 65},
-    {Unref, "unref", kInNode, 25},
-    {Refresh, "refresh", kInNode, 30},
-    {Io, "io", kInNode, 25},
-    {TimersPromises, "timers-promises", kInNode, 15},
-    {FatalErrors, "fatal-errors", kInNode, 10},
-    {Ports, "ports", kInBothHosts, 30},
-    {Events, "events", kInBothHosts, 30},
-    {Throws, "throws", kInBothHosts, 25},
-    {UnhandledRejections, "unhandled-rejections", kInBothHosts, 30},
-    {WindowMessages, "window-messages", kInBrowser, 30},
-    {Fetch, "fetch", kInBrowser, 20},
-    {Frames, "frames", kInBrowser, 40},
-    {Idle, "idle", kInBrowser, 30},
-    {Mutations, "mutations", kInBrowser, 30},
-    {Clicks, "clicks", kInBrowser, 50},
+    {Feature::Microtasks, "microtasks", kEverywhere, 75},
+    {Feature::Promises, "promises", kEverywhere, 75},
+    {Feature::Async, "async", kEverywhere, 50},
+    {Feature::Thenables, "thenables", kEverywhere, 40},
+    {Feature::Finally, "finally", kEverywhere, 40},
+    {Feature::Combinators, "combinators", kEverywhere, 35},
+    {Feature::Rejections, "rejections", kEverywhere, 50},
+    {Feature::WithResolvers, "with-resolvers", kEverywhere, 30},
+    {Feature::Language, "language", kEverywhere, 30},
+    {Feature::Bursts, "bursts", kEverywhere, 25},
+    {Feature::Relays, "relays", kEverywhere, 40},
+    {Feature::Timeouts, "timeouts", kInEveryLoop, 85},
+    {Feature::Intervals, "intervals", kInEveryLoop, 40},
+    {Feature::Clears, "clears", kInEveryLoop, 50},
+    {Feature::LongDelays, "long-delays", kInEveryLoop, 15},
+    {Feature::OddDelays, "odd-delays", kInBothHosts, 15},
+    {Feature::BusyWaits, "busy-waits", kInEveryLoop, 40},
+    {Feature::Immediates, "immediates", kInNode | kInCore, 70},
+    {Feature::Ticks, "ticks", kInNode, 65},
+    {Feature::Unref, "unref", kInNode, 25},
+    {Feature::Refresh, "refresh", kInNode, 30},
+    {Feature::Io, "io", kInNode, 25},
+    {Feature::TimersPromises, "timers-promises", kInNode, 15},
+    {Feature::FatalErrors, "fatal-errors", kInNode, 10},
+    {Feature::Ports, "ports", kInBothHosts, 30},
+    {Feature::Events, "events", kInBothHosts, 30},
+    {Feature::Throws, "throws", kInBothHosts, 25},
+    {Feature::UnhandledRejections, "unhandled-rejections", kInBothHosts, 30},
+    {Feature::WindowMessages, "window-messages", kInBrowser, 30},
+    {Feature::Fetch, "fetch", kInBrowser, 20},
+    {Feature::Frames, "frames", kInBrowser, 40},
+    {Feature::Idle, "idle", kInBrowser, 30},
+    {Feature::Mutations, "mutations", kInBrowser, 30},
+    {Feature::Clicks, "clicks", kInBrowser, 50},
 }};
 
 }  // namespace
@@ -50,7 +48,7 @@ constexpr std::array<FeatureInfo, kFeatureCount> kCatalogue{{
 Features Features::usual() {
   Features features;
   for (const FeatureInfo& info : kCatalogue)
-    features.set(info.feature, info.feature != WithResolvers);
+    features.set(info.feature, info.feature != Feature::WithResolvers);
   return features;
 }
 

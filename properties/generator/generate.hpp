@@ -19,6 +19,8 @@ struct GeneratorOptions {
   Features features = Features::usual();
   /// About how many callbacks a program defines.
   int size = 30;
+  /// Caps the usual delays, for a loop that really waits.
+  int longest_delay = 20;
 };
 
 /// A pure function of its arguments. Every program ends, and unless fatal errors are among the

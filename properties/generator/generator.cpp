@@ -30,6 +30,7 @@ Generator::Generator(Program& program, Random& random, Profile profile,
     : Builder(program),
       random_(random),
       profile_(profile),
+      longest_delay_(options.longest_delay),
       fuel_(random.between(options.size / 2, options.size * 3 / 2)),
       handle_count_(1 + random.below(3)) {
   // Each program has its own features and weights, so that one loud bug cannot hide the others.
@@ -40,7 +41,6 @@ Generator::Generator(Program& program, Random& random, Profile profile,
                   drawn && info.profiles.has(profile) && options.features.has(info.feature));
   }
 
-  using enum Feature;
   struct Weighted {
     Feature feature;
     Action action;
@@ -93,7 +93,7 @@ void Generator::build() {
   listen_for_errors();
   for (int attempts = 4 * fuel_; fuel_ > 0 && attempts > 0; --attempts) action();
   plain_log();
-  if (maybe(Feature::Throws, 10)) emit(node(Kind::Throw, {reason()}));
+  if (maybe(Throws, 10)) emit(node(Kind::Throw, {reason()}));
 
   std::vector<NodeId> all = clicks_;
   if (!variables_.empty())
@@ -168,7 +168,7 @@ NodeId Generator::callback(std::u16string_view prefix, NodeId parameter, NodeId 
   const std::size_t start = statements_.size();
   emit(log_label(prefix, detail));
   some_actions();
-  if (context_.may_throw && maybe(Feature::Throws, 15)) {
+  if (context_.may_throw && maybe(Throws, 15)) {
     const NodeId thrown = node(Kind::Throw, {reason()});
     emit(context_.in_listener ? limited(thrown) : thrown);
   }

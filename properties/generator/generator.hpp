@@ -21,6 +21,7 @@ class Generator : Builder {
   void build();
 
  private:
+  using enum Feature;
   using Action = void (Generator::*)();
 
   /// Where the code under construction will run.
@@ -155,6 +156,7 @@ class Generator : Builder {
   Features features_;
   std::vector<Action> actions_;
   std::vector<double> delays_;
+  int longest_delay_;
   int fuel_;
   std::size_t names_ = 0;
   std::size_t handle_count_;

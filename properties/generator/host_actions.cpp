@@ -2,8 +2,6 @@
 
 namespace loopcheck {
 
-using enum Feature;
-
 namespace {
 
 NodeId require_module(Builder& build, Symbol module) {

@@ -2,8 +2,6 @@
 
 namespace loopcheck {
 
-using enum Feature;
-
 void Generator::microtask() { emit_expression(defer_by(Microtasks, callback(u"m"))); }
 
 void Generator::chain() { consume(link(promise())); }

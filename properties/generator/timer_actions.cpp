@@ -2,13 +2,12 @@
 
 namespace loopcheck {
 
-using enum Feature;
-
 // A program draws its delays from a few, so that many deadlines are equal.
 NodeId Generator::delay() {
   if (delays_.empty()) {
     for (int count = random_.between(1, 4); count > 0; --count) {
-      double millis = random_.pick({0, 0, 0, 1, 1, 2, 2, 3, 4, 5, 5, 8, 10, 16, 17, 20});
+      double millis = std::min(random_.pick({0, 0, 0, 1, 1, 2, 2, 3, 4, 5, 5, 8, 10, 16, 17, 20}),
+                               longest_delay_);
       if (maybe(LongDelays, 60)) {
         const int boundary = 1 << (6 * random_.pick({1, 1, 1, 2, 2, 3, 4, 5}));
         millis = boundary + random_.pick({-2, -1, 0, 0, 1});
@@ -127,7 +126,8 @@ void Generator::busy_wait() {
     prologue_.insert(prologue_.begin(),
                      declare(Op::Const, {name(u"spin"), arrow({name(u"ms")}, body)}));
   });
-  emit_expression(call({name(spin), number(random_.pick({2, 2, 3, 4, 6, 12, 18}))}));
+  emit_expression(
+      call({name(spin), number(std::min(random_.pick({2, 2, 3, 4, 6, 12, 18}), longest_delay_))}));
 }
 
 // Enough at once to make a queue grow.

@@ -1,0 +1,142 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/explanation.hpp"
+#include "cli/report.hpp"
+#include "properties/blame.hpp"
+#include "properties/permitted.hpp"
+#include "reference/reference.hpp"
+
+namespace loopcheck::cli {
+namespace {
+
+/// As events_around.
+Lines lines_around(Lines lines, std::size_t at) {
+  lines.emplace_back("(end)");
+  lines.resize(std::min(lines.size(), at + kRowsAround + 1));
+  lines.erase(lines.begin(),
+              lines.begin() + static_cast<std::ptrdiff_t>(at - std::min(at, kRowsAround)));
+  return lines;
+}
+
+Verdict compare_schedulers(Explanation& explanation, const ExplainOptions& options,
+                           const Limits& limits) {
+  const LoadedProgram& program = explanation.program;
+  Comparison comparison =
+      compare(program.executable, program.profile, candidate_scheduler(options.fault),
+              {.limits = limits, .detailed = true});
+  explanation.run = std::move(comparison.expected);
+  if (!comparison.violation) return Verdict::Pass;
+  const Trace& expected = explanation.run.trace;
+  const Trace& actual = comparison.actual.trace;
+  Parting& parting = explanation.parting.emplace();
+  parting.actual_name = options.fault.empty() ? "optimized" : options.fault;
+  parting.rule = comparison.violation->rule;
+  parting.summary = comparison.violation->explanation;
+  parting.at = first_difference(expected, actual).value_or(comparison.violation->at);
+  parting.row = std::min(parting.at, kRowsAround);
+  parting.expected = events_around(expected, parting.at);
+  parting.actual = events_around(actual, parting.at);
+  return Verdict::Fail;
+}
+
+Verdict compare_log(Explanation& explanation, const std::string& log_file,
+                    const SearchOptions& search) {
+  const LoadedProgram& program = explanation.program;
+  program.require_known_profile();
+  const Lines log = read_log(log_file);
+  Judgement judgement = judge(program.executable, program.profile, log, search);
+  explanation.run = std::move(judgement.nearest);
+  if (judgement.verdict == Verdict::Pass) return Verdict::Pass;
+  const Trace& trace = explanation.run.trace;
+  const Lines expected = trace.lines();
+  Parting& parting = explanation.parting.emplace();
+  parting.actual_name = log_file;
+  parting.summary = describe_departure(judgement, log);
+  if (judgement.verdict == Verdict::Fail) {
+    parting.rule = judgement.rule;
+  } else {
+    parting.summary += ". That proves nothing, since " + judgement.why_inconclusive;
+  }
+  parting.at =
+      judgement.at < expected.size() ? trace.events_of_lines()[judgement.at] : trace.events.size();
+  parting.row = std::min(judgement.at, kRowsAround);
+  parting.expected = lines_around(expected, judgement.at);
+  parting.actual = lines_around(log, judgement.at);
+  return judgement.verdict;
+}
+
+}  // namespace
+
+Rule Explanation::rule_at(std::size_t at) const {
+  const Event& event = run.trace.events[at];
+  if (!is_job(run.trace.works[event.work].source)) return event.rule;
+  // The first job of a checkpoint goes next because of the checkpoint.
+  for (const Citation& citation :
+       std::ranges::equal_range(run.trace.citations, at, {}, &Citation::at)) {
+    if (citation.rule == Rule::MicrotasksBeforeMacrotasks || citation.rule == Rule::EntryMode)
+      return citation.rule;
+  }
+  return event.rule;
+}
+
+std::string_view Explanation::phase_of(Source source) const {
+  if (is_job(source) || source == Source::Script) return name_of(source);
+  if (program.profile != Profile::Node)
+    return source == Source::Frame || source == Source::Idle || source == Source::Error
+               ? name_of(source)
+               : "task";
+  switch (source) {
+    case Source::Timer: return "timers";
+    case Source::Immediate: return "check";
+    case Source::Io:
+    case Source::Port: return "poll";
+    case Source::Rejection: return "drain";
+    default: return name_of(source);
+  }
+}
+
+int explain(const ProgramOptions& program, const ExplainOptions& options) {
+  const LoadedProgram loaded(program);
+  SearchOptions search{.relaxed = options.strict ? RuleSet() : reference::relaxable_rules(),
+                       .limits = program.limits,
+                       .detailed = true};
+  Explanation explanation{loaded};
+  Verdict verdict = Verdict::Pass;
+  if (options.compare || !options.fault.empty()) {
+    verdict = compare_schedulers(explanation, options, program.limits);
+  } else if (!options.log_file.empty()) {
+    verdict = compare_log(explanation, options.log_file, search);
+  } else {
+    explanation.run =
+        run_program(loaded.executable, loaded.profile, reference::make_pinned_scheduler,
+                    {.limits = program.limits, .detailed = true});
+  }
+  loaded.require_supported(explanation.run);
+  search.budget /= 4;
+  const std::vector<Event>& events = explanation.run.trace.events;
+  explanation.freedoms =
+      free_steps(loaded.executable, loaded.profile,
+                 std::span(events).first(std::min(events.size(), kMostEventsExplained)), search);
+
+  if (options.html.empty()) {
+    const char* no_colour = std::getenv("NO_COLOR");
+    fmt::print("{}",
+               explanation_as_table(explanation, isatty(STDOUT_FILENO) == 1 &&
+                                                     (no_colour == nullptr || *no_colour == '\0')));
+    std::fflush(stdout);
+    loaded.explain_ending(explanation.run);
+  } else {
+    if (std::filesystem::exists(options.html) && program.file != "-" &&
+        std::filesystem::equivalent(options.html, program.file)) {
+      throw UsageError("loopcheck: --html names the program itself; choose another file");
+    }
+    write_file(options.html, explanation_as_page(explanation));
+    fmt::print(stderr, "Wrote {}\n", options.html.string());
+  }
+  return verdict == Verdict::Pass ? exit_code_of(explanation.run.ending) : exit_code_of(verdict);
+}
+
+}  // namespace loopcheck::cli

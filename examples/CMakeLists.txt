@@ -1,0 +1,12 @@
+add_executable(example_basics embedding/basics.cpp)
+add_executable(example_background embedding/background.cpp)
+foreach(example basics background)
+  target_link_libraries(example_${example} PRIVATE loopcheck::loop)
+  add_test(NAME examples.${example} COMMAND example_${example})
+endforeach()
+set_tests_properties(examples.basics PROPERTIES PASS_REGULAR_EXPRESSION "^microtask\ntask\ntimer\n$")
+set_tests_properties(examples.background PROPERTIES PASS_REGULAR_EXPRESSION "^37\n$")
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
+loopcheck_tests(adapters SOURCES adapters/adapters_test.cpp LIBRARIES loopcheck::gtest PkgConfig::libuv)

@@ -1,0 +1,5 @@
+#include <loopcheck/fuzz.hpp>
+
+#include "loop_adapter.hpp"
+
+LOOPCHECK_FUZZ_TARGET(LoopAdapter);

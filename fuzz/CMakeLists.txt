@@ -1,0 +1,23 @@
+# OSS-Fuzz and ClusterFuzzLite name their engine in this variable.
+if(DEFINED ENV{LIB_FUZZING_ENGINE})
+  separate_arguments(engine UNIX_COMMAND "$ENV{LIB_FUZZING_ENGINE}")
+else()
+  set(engine -fsanitize=fuzzer)
+endif()
+
+foreach(target differential loop parser)
+  if(LOOPCHECK_FUZZERS)
+    add_executable(fuzz_${target} ${target}.cpp)
+    target_link_libraries(fuzz_${target} PRIVATE loopcheck::checking ${engine})
+  endif()
+  if(LOOPCHECK_TESTS)
+    add_executable(replay_${target} ${target}.cpp replay.cpp)
+    target_link_libraries(replay_${target} PRIVATE loopcheck::checking)
+    add_test(NAME fuzz.seeds.${target} COMMAND replay_${target} ${PROJECT_SOURCE_DIR}/corpus/seeds/${target})
+  endif()
+endforeach()
+
+if(LOOPCHECK_FUZZERS)
+  add_executable(fuzz_adapter ${PROJECT_SOURCE_DIR}/examples/adapters/fuzz_target.cpp)
+  target_link_libraries(fuzz_adapter PRIVATE loopcheck::adapter ${engine})
+endif()

@@ -1,0 +1,42 @@
+#include <cstdio>
+#include <loopcheck/fuzz.hpp>
+
+#include "properties/blame.hpp"
+#include "properties/kit/adapted.hpp"
+#include "properties/mutate.hpp"
+#include "properties/shrink.hpp"
+
+namespace loopcheck::kit {
+
+int fuzz_one(const Subject& subject, const std::uint8_t* data, std::size_t size) {
+  const std::optional<TestCase> test =
+      read_input(as_text(data, size), generator_options_for(subject.capabilities));
+  if (!test) return kRejectInput;
+  const Trial trial = try_on(subject, *test);
+  if (trial.verdict != Verdict::Fail)
+    return trial.verdict == Verdict::Pass ? kKeepInput : kRejectInput;
+  const TestCase shrunk = shrink(*test, [&](const TestCase& smaller) {
+    const Trial again = try_on(subject, smaller);
+    return again.verdict == Verdict::Fail && is_same_kind(again.rule, trial.rule);
+  });
+  const Trial smallest = try_on(subject, shrunk);
+  std::fputs((smallest.verdict == Verdict::Fail ? smallest : trial).report.c_str(), stderr);
+  std::abort();
+}
+
+std::size_t fuzz_mutate(const Subject& subject, std::uint8_t* data, std::size_t size,
+                        std::size_t most, unsigned seed) {
+  return copy_text(
+      mutate(as_text(data, size), seed, most, generator_options_for(subject.capabilities)), data);
+}
+
+std::size_t fuzz_cross_over(const Subject& subject, const std::uint8_t* first,
+                            std::size_t first_size, const std::uint8_t* second,
+                            std::size_t second_size, std::uint8_t* out, std::size_t most,
+                            unsigned seed) {
+  return copy_text(cross_over(as_text(first, first_size), as_text(second, second_size), seed, most,
+                              generator_options_for(subject.capabilities)),
+                   out);
+}
+
+}  // namespace loopcheck::kit

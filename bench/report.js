@@ -20,7 +20,8 @@ function note(work, contender, nanoseconds) {
 /** @param {(repetition: number) => number | Promise<number>} measure */
 async function median(measure) {
   const values = [];
-  for (let repetition = 0; repetition < repetitions; repetition++) values.push(await measure(repetition));
+  for (let repetition = 0; repetition < repetitions; repetition++)
+    values.push(await measure(repetition));
   return values.sort((first, second) => first - second)[repetitions >> 1];
 }
 
@@ -41,21 +42,36 @@ const chains = {
       queueMicrotask(link);
     }),
   async then_chain() {
-    for (let done = 0; done < chainLength; ) {
+    for (let done = 0; done < chainLength;) {
       let chain = Promise.resolve(done);
       for (let link = 0; link < 1000; link++) chain = chain.then((count) => count + 1);
       done = await chain;
     }
   },
   async await_loop() {
-    for (let done = 0; done < chainLength; ) done += await Promise.resolve(1);
+    for (let done = 0; done < chainLength;) done += await Promise.resolve(1);
   },
 };
 
 /** @type {(programs: number, jobs: number, seed: number) => number} */
 function verifyNanoseconds(programs, jobs, seed) {
-  const options = ["--profile", "ecmascript", "--programs", programs, "--jobs", jobs, "--seed", seed, "--json"];
-  return (JSON.parse(execFileSync(loopcheck, ["verify", ...options.map(String)], { encoding: "utf8" })).seconds * 1e9) / programs;
+  const options = [
+    "--profile",
+    "ecmascript",
+    "--programs",
+    programs,
+    "--jobs",
+    jobs,
+    "--seed",
+    seed,
+    "--json",
+  ];
+  return (
+    (JSON.parse(execFileSync(loopcheck, ["verify", ...options.map(String)], { encoding: "utf8" }))
+      .seconds *
+      1e9) /
+    programs
+  );
 }
 
 /**
@@ -64,8 +80,20 @@ function verifyNanoseconds(programs, jobs, seed) {
  */
 function nodeNanoseconds(programs, seed) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "loopcheck-bench-"));
-  execFileSync(loopcheck, ["gen", "--profile", "ecmascript", "--count", String(programs), "--seed", String(seed), "--out", folder]);
-  const sources = fs.readdirSync(folder).map((name) => fs.readFileSync(path.join(folder, name), "utf8"));
+  execFileSync(loopcheck, [
+    "gen",
+    "--profile",
+    "ecmascript",
+    "--count",
+    String(programs),
+    "--seed",
+    String(seed),
+    "--out",
+    folder,
+  ]);
+  const sources = fs
+    .readdirSync(folder)
+    .map((name) => fs.readFileSync(path.join(folder, name), "utf8"));
   fs.rmSync(folder, { recursive: true });
   return cpuNanosecondsPerItem(programs, async () => {
     for (const source of sources) {
@@ -93,24 +121,38 @@ async function main() {
   for (const result of JSON.parse(fs.readFileSync(resultsFile, "utf8")).benchmarks) {
     if (result.error_occurred) throw new Error(`${result.name}: ${result.error_message}`);
     const [work, contender, size = ""] = result.run_name.split("/");
-    if (result.aggregate_name === "median") note(`${work} ${size}`.trim(), contender, 1e9 / result.items_per_second);
+    if (result.aggregate_name === "median")
+      note(`${work} ${size}`.trim(), contender, 1e9 / result.items_per_second);
   }
   const node = "Node " + process.versions.node;
-  for (const [work, chain] of Object.entries(chains)) note(work, node, await median(() => cpuNanosecondsPerItem(chainLength, chain)));
+  for (const [work, chain] of Object.entries(chains))
+    note(work, node, await median(() => cpuNanosecondsPerItem(chainLength, chain)));
   note("verify", "loopcheck", await median((seed) => verifyNanoseconds(5000, 1, seed)));
   note("verify", node, await median((seed) => nodeNanoseconds(5000, seed)));
   note("verify on two jobs", "one job", await median((seed) => verifyNanoseconds(30_000, 1, seed)));
-  note("verify on two jobs", "loopcheck", await median((seed) => verifyNanoseconds(30_000, 2, seed)));
+  note(
+    "verify on two jobs",
+    "loopcheck",
+    await median((seed) => verifyNanoseconds(30_000, 2, seed)),
+  );
 
-  console.log("work".padEnd(24) + "ns each".padStart(9) + "ratio".padStart(8) + "  target      against");
+  console.log(
+    "work".padEnd(24) + "ns each".padStart(9) + "ratio".padStart(8) + "  target      against",
+  );
   for (const [work, target] of targets) {
     const all = [...(figures.get(work) ?? [])];
     const own = all.find(([contender]) => contender === "loopcheck")?.[1] ?? NaN;
-    const peers = all.filter(([contender]) => contender !== "loopcheck").sort((first, second) => first[1] - second[1]);
+    const peers = all
+      .filter(([contender]) => contender !== "loopcheck")
+      .sort((first, second) => first[1] - second[1]);
     const ratio = peers[0][1] / own;
     const verdict = target === undefined ? "" : `${target}x ${ratio >= target ? "met" : "MISSED"}`;
-    const against = peers.map(([contender, nanoseconds]) => `${contender} ${nanoseconds.toFixed(1)}`).join(", ");
-    console.log(`${work.padEnd(24)}${own.toFixed(1).padStart(9)}${ratio.toFixed(1).padStart(7)}x  ${verdict.padEnd(12)}${against}`);
+    const against = peers
+      .map(([contender, nanoseconds]) => `${contender} ${nanoseconds.toFixed(1)}`)
+      .join(", ");
+    console.log(
+      `${work.padEnd(24)}${own.toFixed(1).padStart(9)}${ratio.toFixed(1).padStart(7)}x  ${verdict.padEnd(12)}${against}`,
+    );
   }
 }
 

@@ -26,3 +26,10 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/${corpus_dir
 set_target_properties(loopcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 target_compile_definitions(loopcheck PRIVATE
   LOOPCHECK_VERSION="${PROJECT_VERSION}" LOOPCHECK_CORPUS_FROM_BIN="${corpus_from_bin}")
+
+if(LOOPCHECK_TESTS)
+  foreach(area conform docs explain run verify)
+    add_test(NAME cli.${area} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/tests/${area}.test.js)
+    set_tests_properties(cli.${area} PROPERTIES ENVIRONMENT LOOPCHECK=$<TARGET_FILE:loopcheck> TIMEOUT 400 COST 100)
+  endforeach()
+endif()

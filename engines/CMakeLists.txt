@@ -16,3 +16,5 @@ loopcheck_embed(loopcheck_engines harness/frame.js harness/observe.js harness/pa
 target_link_libraries(loopcheck_engines
   PUBLIC loopcheck::checking
   PRIVATE Boost::filesystem PkgConfig::httplib nlohmann_json::nlohmann_json)
+
+loopcheck_tests(engines SOURCES tests/node_test.cpp LIBRARIES loopcheck::engines)

@@ -39,3 +39,5 @@ loopcheck_library(model
   trace.cpp)
 target_include_directories(loopcheck_model PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(loopcheck_model PUBLIC fmt::fmt PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+
+loopcheck_tests(model SOURCES tests/syntax_test.cpp LIBRARIES loopcheck::model)

@@ -111,6 +111,8 @@ struct Event {
 struct Citation {
   std::uint32_t at;
   Rule rule;
+  /// The effect is on when some work will run, and shows only then.
+  bool is_deferred;
 };
 
 /// What one run did, as the interpreter saw it.

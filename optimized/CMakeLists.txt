@@ -10,3 +10,22 @@ loopcheck_library(loop
   tasks.cpp)
 target_include_directories(loopcheck_loop PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(loopcheck_loop PUBLIC Threads::Threads)
+
+loopcheck_tests(optimized
+  SOURCES tests/loop_test.cpp tests/promise_test.cpp tests/wheel_test.cpp
+  LIBRARIES loopcheck::loop rapidcheck_gtest)
+loopcheck_tests(memory SOURCES tests/memory_test.cpp LIBRARIES loopcheck::loop)
+
+if(LOOPCHECK_TESTS)
+  # ThreadSanitizer has to see the loop's own code too, and cannot be combined with ASan.
+  get_target_property(loop_sources loopcheck_loop SOURCES)
+  loopcheck_tests(threads SOURCES tests/threads_test.cpp ${loop_sources} LIBRARIES Threads::Threads)
+  target_compile_features(threads_tests PRIVATE cxx_std_20)
+  target_include_directories(threads_tests PRIVATE .)
+  if(NOT LOOPCHECK_SANITIZERS)
+    target_compile_options(threads_tests PRIVATE -fsanitize=thread -O1)
+    target_link_options(threads_tests PRIVATE -fsanitize=thread)
+    # Its runtime does not cope with the address randomization of newer kernels.
+    set_target_properties(threads_tests PROPERTIES CROSSCOMPILING_EMULATOR "setarch;-R")
+  endif()
+endif()

@@ -32,3 +32,16 @@ target_link_libraries(loopcheck_adapter PUBLIC loopcheck::checking)
 
 loopcheck_library(gtest kit/generators.cpp kit/gtest.cpp)
 target_link_libraries(loopcheck_gtest PUBLIC loopcheck::adapter GTest::gtest rapidcheck)
+
+loopcheck_tests(properties
+  SOURCES
+    tests/campaign_test.cpp
+    tests/invariants_test.cpp
+    tests/permitted_test.cpp
+    tests/schedulers_test.cpp
+    tests/typed_promise_test.cpp
+  LIBRARIES loopcheck::gtest loopcheck::faults rapidcheck_gtest)
+if(LOOPCHECK_TESTS)
+  # The seeds test the generator, so an instrumented build, which is far slower, need not repeat them.
+  target_compile_definitions(properties_tests PRIVATE LOOPCHECK_FAULT_SEEDS=$<IF:$<CONFIG:Release>,10,1>)
+endif()

@@ -19,8 +19,7 @@ constexpr std::array kNarrowRules{Rule::SelfResolution,
                                   Rule::NestingClamp,
                                   Rule::DelayCoercion,
                                   Rule::NodeDelayCoercion,
-                                  Rule::StaleExpiry,
-                                  Rule::Refresh,
+                                  Rule::Refresh, Rule::StaleExpiry,
                                   Rule::Unref,
                                   Rule::IntervalRearm,
                                   Rule::NodeIntervalRearm,
@@ -64,15 +63,15 @@ Rule rule_between_tasks(const Trace& trace, WorkId first, WorkId second, Profile
     if (involves(Source::Frame)) return Rule::FrameBatch;
     return involves(Source::Idle) ? Rule::IdleTiming : Rule::SourceChoice;
   }
+  // An immediate that comes early was most likely taken into the batch that queued it.
+  if (b.source == Source::Immediate && trace.works[b.parent].source == Source::Immediate)
+    return Rule::ImmediateBatch;
   if (involves(Source::Close)) return Rule::ClosePhase;
   if (a.source == Source::Immediate && b.source == Source::Timer && a.parent == b.parent) {
     const Source parent = trace.works[a.parent].source;
     if (parent == Source::Io) return Rule::IoThenImmediate;
     if (parent == Source::Timer) return Rule::TimerThenImmediate;
   }
-  // An immediate that comes early was most likely taken into the batch that queued it.
-  if (b.source == Source::Immediate && trace.works[b.parent].source == Source::Immediate)
-    return Rule::ImmediateBatch;
   return Rule::Phases;
 }
 
@@ -98,7 +97,7 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
 
   RuleSet tags;
   for (const Citation& citation : expected.citations) {
-    if (citation.at == at) tags.set(index_of(citation.rule));
+    if (citation.at == at && !citation.is_deferred) tags.set(index_of(citation.rule));
   }
   const bool ends_here = at >= expected.events.size();
   if (!ends_here) tags.set(index_of(expected.events[at].rule));
@@ -128,7 +127,10 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
 std::optional<std::size_t> first_difference(const Trace& expected, const Trace& actual) {
   const auto [mine, theirs] =
       std::ranges::mismatch(expected.events, actual.events, [&](const Event& a, const Event& b) {
-        return a.kind == b.kind && a.work == b.work && a.subject == b.subject && a.time == b.time &&
+        // Work is numbered as it is made, so equal numbers need not mean the same work.
+const bool makes_work = a.kind == EventKind::Enqueue || a.kind == EventKind::Attach;
+return a.kind == b.kind && a.work == b.work && a.subject == b.subject && a.time == b.time &&
+(!makes_work || expected.works[a.work].api == actual.works[b.work].api) &&
                (a.kind != EventKind::Log || expected.logs[a.subject] == actual.logs[b.subject]);
       });
   if (mine == expected.events.end() && theirs == actual.events.end()) return std::nullopt;
@@ -143,7 +145,7 @@ Violation blame_difference(const Trace& expected, const Trace& actual, std::size
                        static_cast<double>(trace.events[at].time) / kMicrosPerMilli);
   };
   return {rule_at_difference(expected, actual, at, profile), at,
-          fmt::format("expected {}, but got {}", step(expected), step(actual))};
+          fmt::format("expected {}, but got {}", step(expected), step(actual)), true};
 }
 
 bool is_about_jobs(Rule rule) {

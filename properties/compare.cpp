@@ -39,17 +39,17 @@ Comparison compare(const TestCase& test, const SchedulerFactory& candidate,
 Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate) {
   const Comparison original = compare(test, candidate);
   if (!original.violation) throw std::logic_error("only a failure can be shrunk");
-  const Rule rule = original.violation->rule;
+  const Violation& first = *original.violation;
   // A failure that shows in the output should still show there, for a bug report's sake.
   const bool shows_in_output = original.expected.trace.logs != original.actual.trace.logs;
   TestCase shrunk = shrink(test, [&](const TestCase& smaller) {
     const Comparison result = compare(smaller, candidate);
-    return result.violation && result.violation->rule == rule &&
+    return result.violation && (result.violation->rule == first.rule || first.is_inferred) &&
            is_as_clean(result.expected, original.expected) &&
            (!shows_in_output || result.expected.trace.logs != result.actual.trace.logs);
   });
   Comparison result = compare(shrunk, candidate);
-  return {std::move(shrunk), result.violation.value_or(*original.violation),
+  return {std::move(shrunk), result.violation.value_or(first),
           std::move(result.expected), std::move(result.actual)};
 }
 

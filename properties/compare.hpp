@@ -36,7 +36,8 @@ struct Finding {
   Run actual;
 };
 
-/// Shrinks a case that fails, keeping the same rule broken.
+/// Shrinks a case that fails, keeping the same rule broken. A rule that was only inferred may
+/// change, as what was there by coincidence is shrunk away.
 Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate);
 
 /// The text of a corpus case that expects what the reference does.

@@ -12,15 +12,16 @@ namespace loopcheck {
 namespace {
 
 using enum EventKind;
-using Result = std::optional<Violation>;
+using MaybeViolation = std::optional<Violation>;
 
-Result overtook(const Observation& seen, Rule rule, std::size_t at, WorkId waiting) {
+MaybeViolation overtook(const Observation& seen, Rule rule, std::size_t at, WorkId waiting) {
   return Violation{rule, at,
                    fmt::format("{} ran before {}", seen.trace.describe(seen.trace.events[at].work),
                                seen.trace.describe(waiting))};
 }
 
-Result misbehaved(const Observation& seen, Rule rule, std::size_t at, std::string_view how) {
+MaybeViolation misbehaved(const Observation& seen, Rule rule, std::size_t at,
+                          std::string_view how) {
   return Violation{rule, at,
                    fmt::format("{} {}", seen.trace.describe(seen.trace.events[at].work), how)};
 }
@@ -52,7 +53,7 @@ class WaitingJobs {
   std::ptrdiff_t head_ = 0;
 };
 
-Result callbacks_run_to_completion(const Observation& seen) {
+MaybeViolation callbacks_run_to_completion(const Observation& seen) {
   WorkId running = kNoWork;
   for (std::size_t at = 0; const Event& event : seen.trace.events) {
     if (event.kind == Begin || event.kind == Resume) {
@@ -70,7 +71,7 @@ Result callbacks_run_to_completion(const Observation& seen) {
   return std::nullopt;
 }
 
-Result cancelled_work_never_runs(const Observation& seen) {
+MaybeViolation cancelled_work_never_runs(const Observation& seen) {
   std::vector<bool> cancelled(seen.trace.works.size());
   for (std::size_t at = 0; const Event& event : seen.trace.events) {
     if (event.kind == Cancel) cancelled[event.work] = true;
@@ -101,7 +102,7 @@ bool may_be_left(const Observation& seen, WorkId id) {
   return excused;
 }
 
-Result nothing_is_lost_or_repeated(const Observation& seen) {
+MaybeViolation nothing_is_lost_or_repeated(const Observation& seen) {
   std::vector<std::uint8_t> is_owed(seen.trace.works.size());
   std::vector<std::uint8_t> may_run(seen.trace.works.size());
   for (std::size_t at = 0; const Event& event : seen.trace.events) {
@@ -127,7 +128,7 @@ Result nothing_is_lost_or_repeated(const Observation& seen) {
   return std::nullopt;
 }
 
-Result reactions_run_in_attachment_order(const Observation& seen) {
+MaybeViolation reactions_run_in_attachment_order(const Observation& seen) {
   // Reactions are numbered as they are attached.
   std::vector<PromiseId> promise_of(seen.trace.works.size(), kNoWork);
   std::vector<WorkId> last_run;
@@ -152,9 +153,9 @@ Result reactions_run_in_attachment_order(const Observation& seen) {
 
 // If every job that is out of place is of one kind, the fault is in what that kind costs, and not
 // in the queue.
-Result microtasks_run_in_order(const Observation& seen) {
+MaybeViolation microtasks_run_in_order(const Observation& seen) {
   WaitingJobs microtasks(seen, Source::Microtask);
-  Result first;
+  MaybeViolation first;
   for (std::size_t at = 0; const Event& event : seen.trace.events) {
     if (event.kind == Begin && seen.work(event.work).source == Source::Microtask &&
         !microtasks.empty() && microtasks.oldest() != event.work) {
@@ -196,7 +197,7 @@ std::optional<Rule> rule_that_needs_a_checkpoint(const Observation& seen, const 
 
 /// Looks for a task that starts while a job waits, in a checkpoint that was skipped or in one that
 /// was `cut_short`.
-Result no_job_waits_for_a_task(const Observation& seen, bool cut_short) {
+MaybeViolation no_job_waits_for_a_task(const Observation& seen, bool cut_short) {
   WaitingJobs microtasks(seen, Source::Microtask);
   WaitingJobs ticks(seen, Source::Tick);
   WorkId previous = 0;
@@ -223,7 +224,7 @@ Result no_job_waits_for_a_task(const Observation& seen, bool cut_short) {
 
 // Ticks go first, except that a round of microtasks is never interrupted. An ES module is itself
 // part of such a round.
-Result ticks_run_between_rounds_of_microtasks(const Observation& seen) {
+MaybeViolation ticks_run_between_rounds_of_microtasks(const Observation& seen) {
   WaitingJobs microtasks(seen, Source::Microtask);
   WaitingJobs ticks(seen, Source::Tick);
   Source previous = Source::Script;
@@ -247,7 +248,7 @@ Result ticks_run_between_rounds_of_microtasks(const Observation& seen) {
   return std::nullopt;
 }
 
-Result sources_run_in_order(const Observation& seen) {
+MaybeViolation sources_run_in_order(const Observation& seen) {
   // Work is numbered as it is queued. Each queue remembers its last Begin.
   std::map<std::pair<Source, PortId>, std::size_t> last_begin;
   std::set<PortId> started_ports;
@@ -272,7 +273,7 @@ Result sources_run_in_order(const Observation& seen) {
   return std::nullopt;
 }
 
-Result unhandled_rejections_are_reported(const Observation& seen) {
+MaybeViolation unhandled_rejections_are_reported(const Observation& seen) {
   const Rule rule =
       seen.profile == Profile::Node ? Rule::NodeRejectionReport : Rule::RejectionReport;
   enum class State : std::uint8_t { Quiet, Unhandled, Handled, Reported };
@@ -339,10 +340,10 @@ Observation::Observation(const Trace& observed, Profile host, Entry start, bool 
 std::span<const Invariant> invariants() { return kInvariants; }
 
 std::optional<Violation> check_invariants(const Observation& observation) {
-  Result earliest;
+  MaybeViolation earliest;
   for (const Invariant& invariant : kInvariants) {
     if (!invariant.profiles.has(observation.profile)) continue;
-    Result found = invariant.check(observation);
+    MaybeViolation found = invariant.check(observation);
     if (found && (!earliest || found->at < earliest->at)) earliest = std::move(found);
   }
   return earliest;

@@ -14,6 +14,8 @@ struct Violation {
   /// The index of the event at fault; the number of events if something never happened.
   std::size_t at;
   std::string explanation;
+  /// The rule is one that applied at that place, which in a large program can be a coincidence.
+  bool is_inferred = false;
 };
 
 /// A trace, with what the invariants need to know about its run.

@@ -10,7 +10,7 @@
 #include "reference/core.hpp"
 
 namespace loopcheck {
-namespace {
+namespace paired {
 
 using Action = LoopCommand::Action;
 using std::chrono::microseconds;
@@ -23,8 +23,6 @@ class Side {
   virtual ~Side() = default;
 
   void apply(const LoopCommand& command) {
-    // Far from the end of time, where the loop saturates and the reference would overflow.
-    constexpr Micros kLatest = Micros{1} << 60;
     const auto amount =
         static_cast<std::int64_t>(command.amount % (now() < kLatest ? std::uint64_t{1} << 49 : 64));
     switch (command.action) {
@@ -60,7 +58,7 @@ class Side {
 
   void call(WorkId id) {
     log.emplace_back(id, now());
-    if (log.size() > kMostCallbacks) return cancel(id);
+    if (log.size() > kMostCallbacks || now() >= kLatest) return cancel(id);
     const std::size_t body = callbacks_[id].body;
     if (body >= bodies_.size() || callbacks_.size() > kMostCallbacks) return;
     in_callback_ = true;
@@ -70,6 +68,8 @@ class Side {
 
  private:
   static constexpr std::size_t kMostCallbacks = 700;
+  /// Well before the end of time, where the loop saturates and the reference would overflow.
+  static constexpr Micros kLatest = Micros{1} << 60;
 
   const LoopPair::Bodies& bodies_;
   std::vector<LoopCommand> callbacks_;
@@ -173,7 +173,7 @@ LoopCommand command_from(std::span<const std::uint8_t, 3> bytes) {
   return {action, amount, static_cast<std::uint8_t>(bytes[0] / LoopCommand::kActionCount % 8)};
 }
 
-}  // namespace
+}  // namespace paired
 
 std::string describe(const LoopCommand& command) {
   constexpr std::array<std::string_view, LoopCommand::kActionCount> kNames{
@@ -201,8 +201,8 @@ struct LoopPair::Sides {
   }
 
   Bodies bodies;
-  ReferenceSide reference{bodies};
-  OptimizedSide optimized{bodies};
+  paired::ReferenceSide reference{bodies};
+  paired::OptimizedSide optimized{bodies};
   std::size_t compared = 0;
 };
 
@@ -228,7 +228,7 @@ std::optional<std::string> drive_loops(std::span<const std::uint8_t> bytes) {
   for (; bytes.size() >= 4; bytes = bytes.subspan(4)) {
     const std::size_t place = bytes[0] % (2 * bodies.size());
     (place < bodies.size() ? bodies[place] : commands)
-        .push_back(command_from(bytes.subspan<1, 3>()));
+        .push_back(paired::command_from(bytes.subspan<1, 3>()));
   }
   LoopPair pair(std::move(bodies));
   for (const LoopCommand& command : commands) {

@@ -19,9 +19,13 @@ using Edit = std::function<void(Program&)>;
 auto size_of(const Program& program) {
   const std::vector<NodeId> nodes = program.walk(program.root);
   double magnitude = 0;
-  for (const NodeId id : nodes)
-    magnitude += std::min(program[id].number, 1e12) + (program[id].flags.async ? 1 : 0);
-  return std::tuple(nodes.size(), magnitude);
+  std::size_t oddities = 0;
+  for (const NodeId id : nodes) {
+    const Node& node = program[id];
+    magnitude += std::min(node.number, 1e12);
+    oddities += node.flags.async || node.kind == Kind::Identifier || node.kind == Kind::String ? 1 : 0;
+  }
+  return std::tuple(nodes.size(), oddities, magnitude);
 }
 
 /// Replaces `count` children from `index` on.
@@ -150,6 +154,7 @@ class EditList {
       case Kind::Parameters:
       case Kind::Declaration: return add_removals(id, 0);
       case Kind::Call:
+        add_plain_delay(id);
         // A reader expects a timer to have a delay and a log a text, and an engine expects a URL.
         if (std::ranges::count(
                 std::array{"log"_name, "setTimeout"_name, "setInterval"_name, "fetch"_name},
@@ -170,6 +175,14 @@ class EditList {
         }
         return;
       default: return;
+    }
+  }
+
+  void add_plain_delay(NodeId call) {
+    const Symbol callee = program_[program_.child(call, 0)].name;
+    if ((callee != "setTimeout"_name && callee != "setInterval"_name) || program_[call].child_count < 3) return;
+    for (const double delay : {0.0, 3.0}) {
+      edits.emplace_back([=](Program& program) { program.set_child(call, 2, Builder(program).number(delay)); });
     }
   }
 

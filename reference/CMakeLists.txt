@@ -10,3 +10,5 @@ loopcheck_library(reference
   reference.cpp
   search_environment.cpp)
 target_link_libraries(loopcheck_reference PUBLIC loopcheck::model)
+
+loopcheck_tests(reference SOURCES tests/constraints_test.cpp LIBRARIES loopcheck::reference)

@@ -173,7 +173,7 @@ NodeScheduler::Flow NodeScheduler::run_list(const ListPointer& list, Instant tim
     const WorkId work = list->timers.front();
     const Timer& timer = timers_.at(work);
     const Instant deadline = timer.start + timer.delay;
-    if (is_first && deadline.pinned > list->expiry.pinned) host_.cite(Rule::StaleExpiry, work);
+    if (is_first && deadline.pinned > list->expiry.pinned) host_.cite(Rule::StaleExpiry);
     if (!environment_->first_due({&deadline, 1}, time, false)) {
       date_list(list, deadline);
       return Flow::Completed;

@@ -49,7 +49,9 @@ const queueNames = new Map([
   ["frame", "Frame callbacks"],
   ["idle", "Idle callbacks"],
 ]);
-const queues = [...queueNames.keys()].filter((source) => source === "microtask" || run.works.some((work) => work.source === source));
+const queues = [...queueNames.keys()].filter(
+  (source) => source === "microtask" || run.works.some((work) => work.source === source),
+);
 
 /** The steps at which a callback gets the stack. */
 const starts = run.events.flatMap((event, at) => (event.rule === undefined ? [] : [at]));
@@ -108,7 +110,9 @@ function stateAt(step) {
  * @param {number} [marked]
  */
 function fillList(id, items, marked = -1) {
-  byId(id).replaceChildren(...items.map((text, index) => element("li", text, index === marked ? "current" : "")));
+  byId(id).replaceChildren(
+    ...items.map((text, index) => element("li", text, index === marked ? "current" : "")),
+  );
 }
 
 /**
@@ -121,25 +125,41 @@ function markChild(container, index) {
   const child = /** @type {HTMLElement | undefined} */ (container.children[index]);
   if (child === undefined) return;
   child.classList.add("current");
-  container.scrollTo(child.offsetLeft - container.clientWidth / 2, child.offsetTop - container.clientHeight / 2);
+  container.scrollTo(
+    child.offsetLeft - container.clientWidth / 2,
+    child.offsetTop - container.clientHeight / 2,
+  );
 }
 
 /** @param {number} step */
 function showState(step) {
   const event = run.events[step];
   const { stack, logs, waiting, attached, listeners } = stateAt(step);
-  const isQueued = (/** @type {number} */ work) => queueNames.has(run.works[work].source) && (waiting.get(work) ?? 0) <= event.time;
+  const isQueued = (/** @type {number} */ work) =>
+    queueNames.has(run.works[work].source) && (waiting.get(work) ?? 0) <= event.time;
   const added = event.kind === "enqueue" ? event.work : -1;
   for (const source of queues) {
-    const queued = [...waiting.keys()].filter((work) => run.works[work].source === source && isQueued(work));
+    const queued = [...waiting.keys()].filter(
+      (work) => run.works[work].source === source && isQueued(work),
+    );
     queued.sort((first, second) => (waiting.get(first) ?? 0) - (waiting.get(second) ?? 0));
-    fillList("queue-" + source, queued.map((work) => run.works[work].label), queued.indexOf(added));
+    fillList(
+      "queue-" + source,
+      queued.map((work) => run.works[work].label),
+      queued.indexOf(added),
+    );
   }
-  const held = [...waiting.keys()].filter((work) => !isQueued(work) && run.works[work].source !== "script");
+  const held = [...waiting.keys()].filter(
+    (work) => !isQueued(work) && run.works[work].source !== "script",
+  );
   fillList(
     "held",
     [
-      ...held.map((work) => run.works[work].label + (waiting.get(work) === undefined ? "" : `, due at ${waiting.get(work)} ms`)),
+      ...held.map(
+        (work) =>
+          run.works[work].label +
+          (waiting.get(work) === undefined ? "" : `, due at ${waiting.get(work)} ms`),
+      ),
       ...[...listeners.values()].map((listener) => "listener for " + listener),
       ...[...attached].map((work) => run.works[work].label + ", on a pending promise"),
     ],
@@ -153,15 +173,27 @@ function showState(step) {
 
 /** @param {number} step */
 function showReason(step) {
-  const callback = Math.max(starts.findLastIndex((at) => at <= step), 0);
+  const callback = Math.max(
+    starts.findLastIndex((at) => at <= step),
+    0,
+  );
   const { work, rule = "", free } = run.events[starts[callback]];
   const { phase, source, cause } = run.works[work];
   Object.assign(byId("phase"), { textContent: phase, className: laneOf(source) });
   byId("what").textContent = run.events[step].text;
-  byId("why").replaceChildren(cause === null ? "" : `Enqueued by ${run.works[cause].label}. `, element("b", rule), `: ${run.rules[rule]} `);
-  if (free !== undefined) byId("why").append(element("span", `* A real engine may run something else first (${free}).`, "free"));
+  byId("why").replaceChildren(
+    cause === null ? "" : `Enqueued by ${run.works[cause].label}. `,
+    element("b", rule),
+    `: ${run.rules[rule]} `,
+  );
+  if (free !== undefined)
+    byId("why").append(
+      element("span", `* A real engine may run something else first (${free}).`, "free"),
+    );
 
-  const causeAt = starts.findLastIndex((at, index) => index < callback && run.events[at].work === cause);
+  const causeAt = starts.findLastIndex(
+    (at, index) => index < callback && run.events[at].work === cause,
+  );
   [...byId("timeline").children].forEach((block, index) => {
     block.classList.toggle("later", index > callback);
     block.classList.toggle("cause", index === causeAt);
@@ -176,7 +208,8 @@ let player = 0;
 function goTo(step) {
   currentStep = Math.min(Math.max(step, 0), lastStep);
   scrubber.valueAsNumber = currentStep;
-  byId("position").textContent = `step ${currentStep + 1} of ${lastStep + 1} · ${run.events[currentStep].time.toFixed(2)} ms`;
+  byId("position").textContent =
+    `step ${currentStep + 1} of ${lastStep + 1} · ${run.events[currentStep].time.toFixed(2)} ms`;
   showState(currentStep);
   showReason(currentStep);
   if (currentStep === lastStep) setPlaying(false);
@@ -197,7 +230,9 @@ function showParting({ name, rule, summary, expected, actual, row }) {
   byId("parting-summary").textContent = summary;
   byId("parting-name").textContent = "Actual: " + name;
   for (let index = 0; index < Math.max(expected.length, actual.length); index++) {
-    const line = byId("parting-rows").appendChild(element("tr", "", index === row ? "current" : ""));
+    const line = byId("parting-rows").appendChild(
+      element("tr", "", index === row ? "current" : ""),
+    );
     line.append(element("td", expected[index] ?? ""), element("td", actual[index] ?? ""));
   }
 }
@@ -207,17 +242,29 @@ function buildPage() {
   for (const line of run.source) byId("source").append(element("li", line));
   for (const source of queues) {
     const section = byId("queues").appendChild(element("section", "", "grows " + laneOf(source)));
-    section.append(element("h2", queueNames.get(source) ?? ""), Object.assign(element("ul", ""), { id: "queue-" + source }));
+    section.append(
+      element("h2", queueNames.get(source) ?? ""),
+      Object.assign(element("ul", ""), { id: "queue-" + source }),
+    );
   }
   starts.forEach((at, index) => {
     const { work, time, free } = run.events[at];
     const { api, label, source, cause } = run.works[work];
-    const block = byId("timeline").appendChild(element("button", free === undefined ? api : api + "*", laneOf(source)));
+    const block = byId("timeline").appendChild(
+      element("button", free === undefined ? api : api + "*", laneOf(source)),
+    );
     block.style.gridColumn = String(index + 1);
-    block.title = `${label} at ${time.toFixed(2)} ms` + (cause === null ? "" : `, enqueued by ${run.works[cause].label}`);
+    block.title =
+      `${label} at ${time.toFixed(2)} ms` +
+      (cause === null ? "" : `, enqueued by ${run.works[cause].label}`);
     block.onclick = () => goTo(at);
   });
-  const notice = [run.ending, run.cut > 0 ? `The run is cut: ${run.cut} later steps are not shown.` : ""].join("\n").trim();
+  const notice = [
+    run.ending,
+    run.cut > 0 ? `The run is cut: ${run.cut} later steps are not shown.` : "",
+  ]
+    .join("\n")
+    .trim();
   byId("notice").hidden = notice === "";
   byId("notice").children[0].textContent = notice;
   if (run.parting) showParting(run.parting);
@@ -240,7 +287,12 @@ function connectControls() {
   document.addEventListener("keydown", (event) => {
     const control = controls.find(([, key]) => key === event.key);
     // Space belongs to a button that has the focus, and Alt with an arrow to the browser.
-    if (control === undefined || event.altKey || (event.key === " " && event.target instanceof HTMLButtonElement)) return;
+    if (
+      control === undefined ||
+      event.altKey ||
+      (event.key === " " && event.target instanceof HTMLButtonElement)
+    )
+      return;
     event.preventDefault();
     control[2]();
   });
@@ -249,4 +301,8 @@ function connectControls() {
 buildPage();
 connectControls();
 // An address that ends in #12 opens at step 12.
-goTo(Number(location.hash.slice(1)) > 0 ? Math.floor(Number(location.hash.slice(1))) - 1 : (run.parting?.at ?? 0));
+goTo(
+  Number(location.hash.slice(1)) > 0
+    ? Math.floor(Number(location.hash.slice(1))) - 1
+    : (run.parting?.at ?? 0),
+);

@@ -29,9 +29,14 @@ function watchPorts(scope, pending, onClose) {
     };
 
   const { prototype } = scope.MessagePort;
-  const start = (/** @type {MessagePort} */ port) => update(port, (state) => (state.started = true));
+  const start = (/** @type {MessagePort} */ port) =>
+    update(port, (state) => (state.started = true));
   const onmessage = Object.getOwnPropertyDescriptor(prototype, "onmessage");
-  if (onmessage?.set) Object.defineProperty(prototype, "onmessage", { ...onmessage, set: followedBy(onmessage.set, start) });
+  if (onmessage?.set)
+    Object.defineProperty(prototype, "onmessage", {
+      ...onmessage,
+      set: followedBy(onmessage.set, start),
+    });
   prototype.start = followedBy(prototype.start, start);
   prototype.close = followedBy(prototype.close, (port) => {
     update(port, (state) => (state.closed = true));
@@ -45,7 +50,10 @@ function watchPorts(scope, pending, onClose) {
   scope.MessageChannel = class extends MessageChannel {
     constructor() {
       super();
-      for (const [port, peer] of [[this.port1, this.port2], [this.port2, this.port1]]) {
+      for (const [port, peer] of [
+        [this.port1, this.port2],
+        [this.port2, this.port1],
+      ]) {
         ports.set(port, { peer, started: false, closed: false, waiting: 0 });
         port.addEventListener("message", () => update(port, (state) => state.waiting--));
       }

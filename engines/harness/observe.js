@@ -36,7 +36,8 @@ class PendingWork {
   watch(scope, start, cancel, kind, repeats) {
     const [startReally, cancelReally] = [scope[start], scope[cancel]];
     if (typeof startReally !== "function") return;
-    const keyOf = (/** @type {unknown} */ handle) => (typeof handle === "number" ? kind + handle : handle);
+    const keyOf = (/** @type {unknown} */ handle) =>
+      typeof handle === "number" ? kind + handle : handle;
     const finish = (/** @type {unknown} */ handle) => this.remove(keyOf(handle));
     scope[start] = (/** @type {Function} */ callback, /** @type {unknown[]} */ ...rest) => {
       /** @type {unknown} */
@@ -123,7 +124,11 @@ function missingFeatures(scope, load) {
     ["microtasks", "queueMicrotask", () => scope.queueMicrotask],
     ["async", "Promise that async functions use", () => (async () => {})().constructor === Promise],
     ["finally", "Promise.prototype.finally", () => scope.Promise.prototype.finally],
-    ["combinators", "Promise.any or allSettled", () => scope.Promise.any && scope.Promise.allSettled],
+    [
+      "combinators",
+      "Promise.any or allSettled",
+      () => scope.Promise.any && scope.Promise.allSettled,
+    ],
     ["with-resolvers", "Promise.withResolvers", () => scope.Promise.withResolvers],
     ["timeouts", "setTimeout", () => scope.setTimeout],
     ["intervals", "setInterval", () => scope.setInterval],

@@ -35,7 +35,8 @@ async function waitForTheEnd(harness, patience) {
     // Firefox starts no idle period while a timer is about to fire.
     await pause([...harness.pending.kinds.values()].includes("idle") ? 30 : 1);
     await inMessageTask();
-    if (harness.activity !== activity) [activity, since, quietTurns] = [harness.activity, performance.now(), 0];
+    if (harness.activity !== activity)
+      [activity, since, quietTurns] = [harness.activity, performance.now(), 0];
     const quietFor = performance.now() - since;
     const waiting = [...harness.pending.kinds.values()];
     if (waiting.length > 0) await harness.advance();
@@ -75,7 +76,10 @@ async function servePrograms() {
   /** @type {string[]} */
   let lines = [];
   for (;;) {
-    const response = await fetch("exchange", { method: "POST", body: lines.map((line) => line + "\n").join("") });
+    const response = await fetch("exchange", {
+      method: "POST",
+      body: lines.map((line) => line + "\n").join(""),
+    });
     if (!response.ok) return;
     lines = await runInFrame(await response.json());
   }

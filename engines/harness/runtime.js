@@ -73,9 +73,18 @@ function runInRuntime(job, load) {
   const { clock } = preload;
   /** @type {string[]} */
   const lines = [];
-  measureTimers(scope, clock ? () => clock.now() : realNow, job.mode === "batch" ? (line) => lines.push(line) : print);
+  measureTimers(
+    scope,
+    clock ? () => clock.now() : realNow,
+    job.mode === "batch" ? (line) => lines.push(line) : print,
+  );
   if (job.mode === "batch") {
-    runBatch(scope, job.sources, { print, defer: (callback) => realImmediate(callback), advance: () => clock?.advance() }, lines);
+    runBatch(
+      scope,
+      job.sources,
+      { print, defer: (callback) => realImmediate(callback), advance: () => clock?.advance() },
+      lines,
+    );
   } else {
     print(record("begin"));
     if (clock) realTimeout(() => clock.advance(), 0);

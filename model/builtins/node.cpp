@@ -120,7 +120,7 @@ void report_error_to_process(Runtime& runtime, Value thrown) {
   if (result.threw) runtime.exit_with(result.value);
 }
 
-void report_rejection_to_process(Runtime& runtime, Promise& promise, bool handled) {
+void report_rejection_to_process(Runtime& runtime, PromiseObject& promise, bool handled) {
   const Value reason = promise.outcome.value;
   if (!handled && !has_listener(runtime, "unhandledRejection"_name)) {
     return runtime.throw_uncaught(as_uncaught_error(runtime, reason));

@@ -125,7 +125,7 @@ Completion attach_inputs(const Call& call, ResolverId resolver) {
   for (std::uint32_t index = 0; index < inputs.size(); ++index) {
     tally->values->push(Value::hole());
     ++tally->remaining;
-    Promise* input = runtime.promises.resolved(inputs.at(index), Rule::Combinators);
+    PromiseObject* input = runtime.promises.resolved(inputs.at(index), Rule::Combinators);
     const Completion attached = runtime.promises.invoke_then(
         input,
         counts_values ? runtime.heap.make<NativeClosure>(record_input<false>, tally, index)
@@ -176,8 +176,8 @@ void add_promise_builtins(std::vector<Builtin>& all) {
       .function("finally"_name, finally)
       .function("then"_name,
                 [](const Call& call) {
-                  return Completion{call.runtime.promises.then(receiver<Promise>(call), call[0],
-                                                               call[1], Rule::ReactionOrder)};
+                  return Completion{call.runtime.promises.then(
+                      receiver<PromiseObject>(call), call[0], call[1], Rule::ReactionOrder)};
                 })
       .function("catch"_name, [](const Call& call) {
         return call.runtime.promises.invoke_then(call.self, {}, call[0], Rule::ReactionOrder);

@@ -112,7 +112,7 @@ void report_error_to_window(Runtime& runtime, Value thrown) {
   if (!event->default_prevented()) runtime.warn(message);
 }
 
-void report_rejection_to_window(Runtime& runtime, Promise& promise, bool handled) {
+void report_rejection_to_window(Runtime& runtime, PromiseObject& promise, bool handled) {
   auto* event = runtime.heap.make<DomEvent>(
       runtime, handled ? "rejectionhandled"_name : "unhandledrejection"_name, false, !handled);
   event->define(runtime.heap, "promise"_name, &promise);

@@ -38,13 +38,13 @@ struct HostState {
 };
 
 void report_error_to_window(Runtime& runtime, Value thrown);
-void report_rejection_to_window(Runtime& runtime, Promise& promise, bool handled);
+void report_rejection_to_window(Runtime& runtime, PromiseObject& promise, bool handled);
 Value new_idle_deadline(Runtime& runtime, bool timed_out);
 void expect_click(Runtime& runtime, Value get_target, double millis);
 void notify_observer(Runtime& runtime, ObserverId id);
 
 void report_error_to_process(Runtime& runtime, Value thrown);
-void report_rejection_to_process(Runtime& runtime, Promise& promise, bool handled);
+void report_rejection_to_process(Runtime& runtime, PromiseObject& promise, bool handled);
 /// Node's EventTarget rethrows a listener's error from a tick.
 void rethrow_in_a_tick(Runtime& runtime, Value thrown);
 Value load_module(Runtime& runtime, std::u16string_view name);

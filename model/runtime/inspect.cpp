@@ -164,7 +164,8 @@ class Inspector {
 
     path_.push_back(&object);
     std::vector<Text> entries = array != nullptr ? show_items(*array) : std::vector<Text>();
-    if (const Promise* promise = as<Promise>(value)) entries.push_back(show_state(*promise));
+    if (const PromiseObject* promise = as<PromiseObject>(value))
+      entries.push_back(show_state(*promise));
     for (const auto& [key, item] : properties)
       entries.push_back(show_key(key) + u": " + show(item));
     path_.pop_back();
@@ -181,7 +182,7 @@ class Inspector {
                                        : static_cast<std::size_t>(found - cycle_heads_.begin()) + 1;
   }
 
-  Text show_state(const Promise& promise) {
+  Text show_state(const PromiseObject& promise) {
     if (!promise.settled) return u"<pending>";
     return (promise.outcome.threw ? u"<rejected> " : u"") + show(promise.outcome.value);
   }

@@ -157,9 +157,9 @@ struct Date : Object {
 };
 
 /// The scheduler holds the state machine; this is what the interpreter has been told about it.
-struct Promise : Object {
+struct PromiseObject : Object {
   static constexpr Class kClass = Class::Promise;
-  Promise(PromiseId number, Rule made_by) : Object(kClass), origin(made_by), id(number) {}
+  PromiseObject(PromiseId number, Rule made_by) : Object(kClass), origin(made_by), id(number) {}
 
   Rule origin;
   bool settled = false;
@@ -177,7 +177,7 @@ struct Coroutine : Object {
       : Object(kClass), closure(&function), saved(&heap) {}
 
   const Closure* closure;
-  Promise* promise = nullptr;
+  PromiseObject* promise = nullptr;
   ResolverId resolver = 0;
   const Instruction* resume_at = nullptr;
   std::pmr::vector<Value> saved;

@@ -26,14 +26,14 @@ const char* api_of_reaction(Rule origin) {
 
 Promises::Promises(Runtime& runtime) : runtime_(runtime) { all_.reserve(kTypicalWorkCount); }
 
-Promise* Promises::add(Rule origin) {
+PromiseObject* Promises::add(Rule origin) {
   runtime_.budget.spend_memory(kSchedulerBytesPerItem);
   return all_.emplace_back(
-      runtime_.heap.make<Promise>(static_cast<PromiseId>(all_.size()), origin));
+      runtime_.heap.make<PromiseObject>(static_cast<PromiseId>(all_.size()), origin));
 }
 
-std::pair<Promise*, ResolverId> Promises::create(Rule origin) {
-  Promise* promise = add(origin);
+std::pair<PromiseObject*, ResolverId> Promises::create(Rule origin) {
+  PromiseObject* promise = add(origin);
   return {promise, runtime_.scheduler->create_promise(promise->id)};
 }
 
@@ -53,8 +53,8 @@ Value Promises::reject_function(ResolverId resolver) {
   return runtime_.heap.make<NativeClosure>(settle_through_function<true>, Value(), resolver);
 }
 
-Promise* Promises::resolved(Value value, Rule origin) {
-  if (auto* promise = as<Promise>(value)) return promise;
+PromiseObject* Promises::resolved(Value value, Rule origin) {
+  if (auto* promise = as<PromiseObject>(value)) return promise;
   const auto [promise, resolver] = create(origin);
   settle(resolver, {value});
   return promise;
@@ -62,7 +62,7 @@ Promise* Promises::resolved(Value value, Rule origin) {
 
 // The trace shows a reaction as enqueued once it is both attached and settled, whatever the
 // scheduler then does with it.
-void Promises::attach(Promise& promise, WorkId reaction, std::optional<PromiseId> derived) {
+void Promises::attach(PromiseObject& promise, WorkId reaction, std::optional<PromiseId> derived) {
   const Rule rule = runtime_.recorder.work(reaction).rule;
   runtime_.recorder.record(EventKind::Attach, reaction, promise.id, rule);
   if (promise.settled) {
@@ -76,7 +76,8 @@ void Promises::attach(Promise& promise, WorkId reaction, std::optional<PromiseId
   runtime_.scheduler->then(promise.id, reaction, derived);
 }
 
-Promise* Promises::then(Promise& promise, Value on_fulfilled, Value on_rejected, Rule origin) {
+PromiseObject* Promises::then(PromiseObject& promise, Value on_fulfilled, Value on_rejected,
+                              Rule origin) {
   const bool only_catches =
       origin == Rule::ReactionOrder && !is_callable(on_fulfilled) && is_callable(on_rejected);
   const WorkId reaction =
@@ -84,14 +85,14 @@ Promise* Promises::then(Promise& promise, Value on_fulfilled, Value on_rejected,
                          .rule = origin,
                          .api = only_catches ? "catch" : api_of_reaction(origin)},
                         {.callback = on_fulfilled, .data = on_rejected});
-  Promise* derived = add(origin);
+  PromiseObject* derived = add(origin);
   attach(promise, reaction, derived->id);
   return derived;
 }
 
 Completion Promises::call_then(Value then_function, Value thenable, Value on_fulfilled,
                                Value on_rejected, Rule origin) {
-  auto* promise = as<Promise>(thenable);
+  auto* promise = as<PromiseObject>(thenable);
   const bool is_native = promise != nullptr && then_function.is(Value::Type::Builtin) &&
                          then_function.builtin() == find_builtin(Class::Promise, "then"_name);
   // The same as calling the built-in, except that the reaction keeps its origin.
@@ -106,7 +107,7 @@ Completion Promises::invoke_then(Value thenable, Value on_fulfilled, Value on_re
 }
 
 void Promises::await(Value awaited, Coroutine& coroutine) {
-  Promise* promise = resolved(awaited, Rule::AwaitCost);
+  PromiseObject* promise = resolved(awaited, Rule::AwaitCost);
   const WorkId reaction =
       runtime_.add_work({.source = Source::Microtask, .rule = Rule::AwaitCost, .api = "await"},
                         {.callback = &coroutine});
@@ -131,7 +132,7 @@ Completion Promises::run_reaction(WorkId reaction, Completion outcome) {
 
 Resolution Promises::classify(PromiseId promise, Value resolution) {
   if (resolution.is_primitive()) return Resolution::Plain;
-  if (as<Promise>(resolution) == all_[promise]) return Resolution::Itself;
+  if (as<PromiseObject>(resolution) == all_[promise]) return Resolution::Itself;
   return is_callable(get(runtime_, resolution, "then"_name)) ? Resolution::Thenable
                                                              : Resolution::Plain;
 }
@@ -156,7 +157,7 @@ Completion Promises::run_thenable_job(WorkId job, ResolverId resolver) {
 }
 
 void Promises::settled(PromiseId id, Completion outcome) {
-  Promise& promise = *all_[id];
+  PromiseObject& promise = *all_[id];
   promise.settled = true;
   promise.outcome = outcome;
   Recorder& recorder = runtime_.recorder;

@@ -13,18 +13,18 @@ class Promises {
  public:
   explicit Promises(Runtime& runtime);
 
-  std::pair<Promise*, ResolverId> create(Rule origin);
+  std::pair<PromiseObject*, ResolverId> create(Rule origin);
   /// Resolves, or rejects if `result` is a throw.
   void settle(ResolverId resolver, Completion result);
   Value resolve_function(ResolverId resolver);
   Value reject_function(ResolverId resolver);
   /// ECMA-262 PromiseResolve.
-  Promise* resolved(Value value, Rule origin);
-  Promise* then(Promise& promise, Value on_fulfilled, Value on_rejected, Rule origin);
+  PromiseObject* resolved(Value value, Rule origin);
+  PromiseObject* then(PromiseObject& promise, Value on_fulfilled, Value on_rejected, Rule origin);
   /// Calls whatever `then` the value has.
   Completion invoke_then(Value thenable, Value on_fulfilled, Value on_rejected, Rule origin);
   void await(Value awaited, Coroutine& coroutine);
-  Promise& operator[](PromiseId id) { return *all_[id]; }
+  PromiseObject& operator[](PromiseId id) { return *all_[id]; }
 
   // The promise half of the Host interface.
   Completion run_reaction(WorkId reaction, Completion outcome);
@@ -34,13 +34,13 @@ class Promises {
   void settled(PromiseId id, Completion outcome);
 
  private:
-  Promise* add(Rule origin);
-  void attach(Promise& promise, WorkId reaction, std::optional<PromiseId> derived);
+  PromiseObject* add(Rule origin);
+  void attach(PromiseObject& promise, WorkId reaction, std::optional<PromiseId> derived);
   Completion call_then(Value then_function, Value thenable, Value on_fulfilled, Value on_rejected,
                        Rule origin);
 
   Runtime& runtime_;
-  std::vector<Promise*> all_;
+  std::vector<PromiseObject*> all_;
 };
 
 }  // namespace loopcheck

@@ -39,7 +39,7 @@ void Recorder::begin(WorkId work, EventKind kind) {
 
 void Recorder::cite(Rule rule, WorkId work) {
   if (work != kNoWork) trace_.works[work].rule = rule;
-  const Citation citation{static_cast<std::uint32_t>(trace_.events.size()), rule};
+  const Citation citation{static_cast<std::uint32_t>(trace_.events.size()), rule, work != kNoWork};
   // Only the reference cites, so citations cannot count against the budget. Dropping repeats
   // keeps their number in proportion to the events.
   for (auto earlier = trace_.citations.rbegin();

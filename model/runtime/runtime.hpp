@@ -76,7 +76,7 @@ class Runtime final : public Host {
     return promises.classify(promise, resolution);
   }
   std::optional<PromiseId> promise_in(Value value) const override {
-    const Promise* promise = as<Promise>(value);
+    const PromiseObject* promise = as<PromiseObject>(value);
     return promise == nullptr ? std::nullopt : std::optional(promise->id);
   }
   Value self_resolution_error(PromiseId promise) override;

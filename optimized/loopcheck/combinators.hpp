@@ -27,24 +27,24 @@ namespace detail {
 
 /// `take` turns a settled input into its entry, or settles the result itself and returns nothing.
 /// Once there is an entry for every input, `finish` gets them.
-template <class Result, class Entry, class T, class Take, class Finish>
+template <class Result, class Item, class T, class Take, class Finish>
 Promise<Result> gather(LoopBase& loop, const std::vector<Promise<T>>& inputs, Take take,
                        Finish finish) {
   struct Tally {
     Resolver<Result> resolver;
-    std::vector<std::optional<Entry>> entries;
+    std::vector<std::optional<Item>> entries;
     std::size_t missing;
   };
   PromiseWithResolver<Result> result = make_promise<Result>(loop);
-  if (inputs.empty()) finish(result.resolver, std::vector<Entry>());
+  if (inputs.empty()) finish(result.resolver, std::vector<Item>());
   const auto tally = std::make_shared<Tally>(
-      Tally{result.resolver, std::vector<std::optional<Entry>>(inputs.size()), inputs.size()});
+      Tally{result.resolver, std::vector<std::optional<Item>>(inputs.size()), inputs.size()});
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     inputs[index].state().subscribe([tally, index, take, finish](auto& input) {
       tally->entries[index] = take(tally->resolver, input);
       if (!tally->entries[index] || --tally->missing > 0) return;
-      std::vector<Entry> entries;
-      for (std::optional<Entry>& entry : tally->entries) {
+      std::vector<Item> entries;
+      for (std::optional<Item>& entry : tally->entries) {
         if (entry) entries.push_back(std::move(*entry));
       }
       finish(tally->resolver, std::move(entries));
@@ -61,13 +61,13 @@ inline constexpr auto kResolveWithEntries = [](const auto& resolver, auto entrie
 
 template <class T>
 Promise<std::vector<detail::Stored<T>>> all(LoopBase& loop, const std::vector<Promise<T>>& inputs) {
-  using Entry = detail::Stored<T>;
-  const auto take = [](const auto& resolver, auto& input) -> std::optional<Entry> {
+  using Item = detail::Stored<T>;
+  const auto take = [](const auto& resolver, auto& input) -> std::optional<Item> {
     if (!input.rejected()) return input.value();
     resolver.reject(input.error());
     return std::nullopt;
   };
-  return detail::gather<std::vector<Entry>, Entry>(loop, inputs, take, detail::kResolveWithEntries);
+  return detail::gather<std::vector<Item>, Item>(loop, inputs, take, detail::kResolveWithEntries);
 }
 
 template <class T>

@@ -11,7 +11,12 @@ using reference::NodeScheduler;
 
 struct MergesTicks : NodeScheduler {
   using NodeScheduler::NodeScheduler;
-  void next_tick(WorkId work) override { queue_microtask(work); }
+  void run_main(WorkId script, Entry entry) override {
+    merges = entry == Entry::Script;
+    NodeScheduler::run_main(script, entry);
+  }
+  void next_tick(WorkId work) override { merges ? queue_microtask(work) : NodeScheduler::next_tick(work); }
+  bool merges = false;
 };
 
 struct FirstTickInsideMicrotasks : NodeScheduler {
@@ -149,7 +154,7 @@ void add_node_faults(std::vector<Fault>& all) {
   all.insert(
       all.end(),
       {
-          {"ticks-merged-into-microtasks", Drain, "nextTick is queueMicrotask.", false,
+          {"ticks-merged-into-microtasks", Drain, "In a CommonJS program, nextTick is queueMicrotask.", false,
            in<MergesTicks>(kHere)},
           {"first-tick-inside-microtasks", Drain,
            "The process's first tick cuts into a round of microtasks.", false,

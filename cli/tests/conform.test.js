@@ -1,0 +1,134 @@
+const assert = require("node:assert/strict");
+const { spawn, spawnSync } = require("node:child_process");
+const { once } = require("node:events");
+const fs = require("node:fs");
+const path = require("node:path");
+const { test } = require("node:test");
+const { setTimeout: sleep } = require("node:timers/promises");
+const { root, binary, loopcheck, json, write, scratch } = require("./support");
+
+const skip =
+  Number(process.versions.node.split(".")[0]) < 20 && "the rules cover Node 20 and later";
+const conform = (...options) => json(["conform", "--seed", 1, ...options]);
+const onNode = (preload, ...options) =>
+  conform("--engine", "node", "--preload", write("preload.cjs", preload), ...options);
+const summary = ({ status, failures, undecided }) => ({ status, failures, undecided });
+const clean = { status: 0, failures: [], undecided: [] };
+
+test("Node raises no alarm, on generated programs or on the corpus", { skip }, () => {
+  assert.deepEqual(summary(conform("--engine", "node", "--programs", 200)), clean);
+  assert.deepEqual(
+    summary(conform("--engine", "node", "--strict", path.join(root, "corpus"))),
+    clean,
+  );
+});
+
+test("Chromium raises no alarm, on generated programs or on the corpus", () => {
+  const report = conform("--engine", "chromium", "--programs", 60);
+  assert.deepEqual(summary(report), clean);
+  assert.ok(report.waivers.includes("cross-port") && "clicks" in report.left_out);
+  assert.deepEqual(
+    summary(
+      conform(
+        "--engine",
+        "chromium",
+        "--jobs",
+        1,
+        ...["browser", "puzzles"].map((name) => path.join(root, "corpus", name)),
+      ),
+    ),
+    clean,
+  );
+});
+
+test("a fault is shrunk and named, and a baseline then accepts it", { skip }, () => {
+  const preload = "process.nextTick = queueMicrotask;";
+  const programs = [
+    "--programs",
+    40,
+    "--without",
+    "promises,async,language,ports,events,throws,unhandled-rejections,io,timeouts,intervals",
+  ];
+  const report = onNode(preload, ...programs);
+  assert.deepEqual([report.status, report.failures[0].rule], [1, "drain"]);
+  assert.ok(report.failures[0].program.split("\n").length <= 10, report.failures[0].program);
+  assert.equal(
+    loopcheck([
+      "check",
+      report.failures[0].file,
+      report.failures[0].file.replace(/\.m?js$/, ".log"),
+    ]).status,
+    1,
+  );
+  assert.equal(
+    onNode(
+      preload,
+      ...programs,
+      "--baseline",
+      write("baseline.json", "\ufeff" + JSON.stringify(report)),
+    ).status,
+    0,
+  );
+});
+
+test("ignored delays, crashes and lost callbacks are findings", { skip }, () => {
+  const program = write("timer.js", 'setTimeout(() => console.log("timer"), 30);');
+  for (const [replacement, rule, explanation] of [
+    ["(callback) => real(callback, 1)", "timer-not-early", /had to wait \d+ ms/],
+    ["() => process.kill(process.pid, 'SIGKILL')", "exactly-once", /killed by signal 9/],
+    ["() => real(() => {})", "exactly-once", /output ends after 0 lines/],
+  ]) {
+    // The probe's own timer is left alone.
+    const preload = `const real = setTimeout, faulty = ${replacement}; globalThis.setTimeout = (f, ms) => (ms === 1 ? real(f, ms) : faulty(f));`;
+    const { failures } = onNode(preload, program);
+    assert.equal(failures[0].rule, rule);
+    assert.match(failures[0].explanation, explanation);
+  }
+});
+
+test("a command template runs any runtime, and what it lacks is left out", () => {
+  const lacking = write("lacking.cjs", "delete globalThis.queueMicrotask;");
+  const report = conform(
+    "--engine",
+    `"${process.execPath}" -r "${lacking}" {}`,
+    "--profile",
+    "ecmascript",
+    "--programs",
+    16,
+  );
+  assert.deepEqual([report.status, report.left_out.microtasks], [0, "no queueMicrotask"]);
+});
+
+test("a missing engine, a broken preload and a bad baseline give exit code 2", () => {
+  for (const [options, message] of [
+    [["--engine", "bun", "--binary", "./nothing"], /not found/],
+    [["--engine", "rhino"], /unknown engine/],
+    [
+      ["--engine", "node", "--preload", write("broken.cjs", 'throw new Error("broken preload");')],
+      /broken preload/,
+    ],
+    [["--engine", "node", "--baseline", write("list.json", "[]")], /list\.json: error/],
+  ]) {
+    const { status, stderr } = loopcheck(["conform", ...options]);
+    assert.equal(status, 2);
+    assert.match(stderr, message);
+  }
+});
+
+test("Ctrl-C leaves no process and no folder behind", async () => {
+  const temporary = fs.mkdtempSync(path.join(scratch, "tmp"));
+  const hangs = write(
+    "hangs.cjs",
+    'if (require("fs").readFileSync(process.argv[1], "utf8").includes(\'"mode":"alone"\')) for (;;);',
+  );
+  const child = spawn(binary, ["conform", "--engine", "node", "--preload", hangs, "--jobs", "1"], {
+    cwd: scratch,
+    env: { ...process.env, TMPDIR: temporary },
+  });
+  while (fs.readdirSync(temporary).length < 3) await sleep(10);
+  await sleep(200);
+  child.kill("SIGINT");
+  assert.deepEqual(await once(child, "exit"), [3, null]);
+  assert.deepEqual(fs.readdirSync(temporary), []);
+  assert.equal(spawnSync("pgrep", ["-f", temporary]).status, 1);
+});

@@ -1,0 +1,98 @@
+// Keeps the manual, the catalogue and the corpus in step. UPDATE_DOCS=1 rewrites the rule tables.
+const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
+const { test } = require("node:test");
+const { root, json, loopcheck, read, filesIn, corpusCases } = require("./support");
+
+const { rules } = json(["rules"]);
+const pages = [
+  ...filesIn(path.join(root, "docs"), /\.md$/),
+  ...["README.md", "CONTRIBUTING.md"].map((name) => path.join(root, name)),
+];
+
+test("every rule has a corpus case", () => {
+  const guarded = new Set(
+    corpusCases.flatMap((file) =>
+      [...read(file).matchAll(/^\/\/ @rule (\S+)/gm)].map((match) => match[1]),
+    ),
+  );
+  assert.deepEqual(
+    rules.map((rule) => rule.id).filter((id) => !guarded.has(id)),
+    [],
+  );
+});
+
+test("docs/rules.md lists the catalogue", () => {
+  const row = (rule) => {
+    const others = rule.profile === "ecmascript" ? [] : rule.profiles.slice(1);
+    const notes = [
+      others.length > 0 && `Also in ${others.join(" and ")}.`,
+      rule.waiver && `**Waiver:** ${rule.waiver}`,
+      rule.corpus_only && `**Corpus only:** ${rule.corpus_only}`,
+    ];
+    return `| \`${rule.id}\` | ${rule.force === "free" ? "free" : rule.level} | ${[rule.summary, ...notes].filter(Boolean).join(" ")} | ${rule.source} |\n`;
+  };
+  const tables = Object.entries({
+    ecmascript: "Every profile",
+    browser: "Browser",
+    node: "Node",
+  }).map(
+    ([profile, heading]) =>
+      `## ${heading}\n\n| Rule | Level | Says | Source |\n|---|---|---|---|\n${rules
+        .filter((rule) => rule.profile === profile)
+        .map(row)
+        .join("")}`,
+  );
+  const file = path.join(root, "docs/rules.md");
+  const expected = read(file).split("## Every profile")[0] + tables.join("\n");
+  if (process.env.UPDATE_DOCS) fs.writeFileSync(file, expected);
+  assert.equal(read(file), expected);
+});
+
+test("the manual's C++ samples are files that the build compiles", () => {
+  const compiled = filesIn(path.join(root, "examples"), /\.[ch]pp$/).map((file) => read(file));
+  const samples = pages.flatMap((page) =>
+    [...read(page).matchAll(/```cpp\n([^]*?)```/g)].map((match) => match[1]),
+  );
+  assert.ok(samples.length > 0);
+  for (const sample of samples)
+    assert.ok(
+      compiled.some((source) => source.includes(sample)),
+      sample,
+    );
+});
+
+test("the README's failure report is a real one", () => {
+  const [, command, report] = /```console\n\$ loopcheck (verify --inject .*)\n([^]*?)\nSaved:/.exec(
+    read(root, "README.md"),
+  );
+  assert.equal(loopcheck(command.split(" ")).stdout.split("\nSaved:")[0], report);
+});
+
+test("links lead somewhere", () => {
+  for (const page of pages) {
+    for (const [, target] of read(page).matchAll(/\]\((?!https?:)([^)#]+)/g))
+      assert.ok(fs.existsSync(path.resolve(page, "..", target)), `${page}: ${target}`);
+  }
+});
+
+test("each folder includes only what the architecture allows", () => {
+  const allowed = {
+    model: [],
+    optimized: [],
+    reference: ["model"],
+    properties: ["model", "reference", "loopcheck"],
+    engines: ["model", "reference", "properties"],
+  };
+  for (const [folder, others] of Object.entries(allowed)) {
+    const own = folder === "optimized" ? "loopcheck" : folder;
+    for (const file of filesIn(path.join(root, folder), /\.[ch]pp$/)) {
+      for (const [, used] of read(file).matchAll(
+        /#include ["<](model|reference|optimized|loopcheck|properties|engines|cli)\//g,
+      )) {
+        assert.ok(used === own || others.includes(used), `${file} includes ${used}`);
+      }
+    }
+  }
+});

@@ -1,0 +1,5 @@
+#include <loopcheck/gtest.hpp>
+
+#include "loop_adapter.hpp"
+
+LOOPCHECK_TEST_SUITE(OwnLoop, LoopAdapter);

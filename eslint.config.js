@@ -1,0 +1,14 @@
+const js = require("@eslint/js");
+const globals = require("globals");
+
+module.exports = [
+  { ignores: ["build/", "corpus/", "loopcheck-failures/"] },
+  js.configs.recommended,
+  { languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  {
+    files: ["engines/harness/*.js", "cli/page/*.js"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+  },
+  // Parts of this test run in the page.
+  { files: ["cli/tests/explain.test.js"], languageOptions: { globals: globals.browser } },
+];

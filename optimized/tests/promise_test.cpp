@@ -1,0 +1,121 @@
+// Lifetimes and errors. Job counts are checked against the reference in properties/tests/.
+#include <gtest/gtest.h>
+
+#include <loopcheck/combinators.hpp>
+#include <loopcheck/coroutine.hpp>
+
+namespace loopcheck {
+namespace {
+
+constexpr int kMillion = 1'000'000;
+
+struct Promises : testing::Test {
+  static std::exception_ptr error(const char* text) {
+    return std::make_exception_ptr(std::runtime_error(text));
+  }
+
+  Loop loop{Clock::Virtual};
+  std::shared_ptr<int> token = std::make_shared<int>(0);
+};
+
+Promise<> hold_while_waiting(Loop& /*loop*/, Promise<> awaited, std::shared_ptr<int> token) {
+  co_await std::move(awaited);
+  ++*token;
+}
+
+TEST_F(Promises, AChainOfAMillionRuns) {
+  Promise<int> chain = resolved(loop, 0);
+  for (int link = 0; link < kMillion; ++link)
+    chain = chain.then([](int count) { return count + 1; });
+  chain.then([&](int count) { *token = count; });
+  loop.run();
+  EXPECT_EQ(*token, kMillion);
+}
+
+TEST_F(Promises, AChainOfAMillionThatCanNeverRunIsFreed) {
+  {
+    const auto head = make_promise(loop);
+    Promise<> chain = head.promise;
+    for (int link = 0; link < kMillion; ++link) chain = chain.then([kept = token] {});
+  }
+  EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_F(Promises, ACoroutineThatCanNeverResumeIsFreed) {
+  hold_while_waiting(loop, make_promise(loop).promise, token);
+  hold_while_waiting(loop, sleep_for(loop, std::chrono::seconds(2)), token);
+  loop.run();
+  EXPECT_EQ(token.use_count(), 1);
+  EXPECT_EQ(*token, 1);
+  EXPECT_EQ(loop.now(), std::chrono::seconds(2));
+}
+
+TEST_F(Promises, MayOutliveTheirLoopAndCyclesGoWithIt) {
+  auto owner = std::make_unique<Loop>(Clock::Virtual);
+  const auto pending = make_promise<int>(*owner);
+  pending.promise.then([cycle = pending.promise, kept = token](int /*value*/) {});
+  rejected(*owner, error("unreported"));
+  owner.reset();
+  EXPECT_EQ(token.use_count(), 1);
+  pending.resolver.reject(error("late"));
+  EXPECT_TRUE(pending.promise.rejected());
+  EXPECT_THROW(pending.promise.then([](int /*value*/) {}), std::logic_error);
+}
+
+TEST_F(Promises, EachUnhandledRejectionIsThrownFromRunOnce) {
+  rejected(loop, error("first"));
+  const Promise<> saved = rejected(loop, error("saved"));
+  loop.queue_microtask([&] { saved.catch_error([](const std::exception_ptr& /*reason*/) {}); });
+  resolved(loop).then([] { throw 2; });
+  EXPECT_THROW(loop.run(), std::runtime_error);
+  EXPECT_EQ(loop.next_deadline(), loop.now());
+  EXPECT_THROW(loop.run(), int);
+  loop.run();
+}
+
+TEST_F(Promises, AHandlerMayTakeUnhandledRejectionsInstead) {
+  loop.on_unhandled_rejection([&](const Rejection& rejection) {
+    EXPECT_THROW(std::rethrow_exception(rejection.error), std::runtime_error);
+    loop.queue_microtask([&] { ++*token; });
+  });
+  rejected(loop, error("lost"));
+  loop.step();
+  EXPECT_EQ(*token, 1);
+}
+
+TEST_F(Promises, SelfResolutionRejects) {
+  const auto pending = make_promise(loop);
+  pending.resolver.resolve(pending.promise);
+  EXPECT_THROW(loop.run(), std::logic_error);
+}
+
+TEST_F(Promises, CarryMoveOnlyAndLargeValues) {
+  resolved(loop, std::make_unique<int>(5))
+      .then([](std::unique_ptr<int> five) { return std::array<int, 200>{*five}; })
+      .then([&](const std::array<int, 200>& large) { *token = large[0]; });
+  loop.run();
+  EXPECT_EQ(*token, 5);
+}
+
+TEST_F(Promises, ReleaseTheirResults) {
+  resolved(loop, token);
+  rejected(loop, std::make_exception_ptr(token))
+      .catch_error([](const std::exception_ptr& /*reason*/) {});
+  loop.run();
+  EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_F(Promises, ACallbackThatCannotBeCopiedInLeavesTheLoopUsable) {
+  struct Uncopyable {
+    Uncopyable() = default;
+    Uncopyable(const Uncopyable& /*other*/) { throw std::runtime_error("no copy"); }
+    void operator()() const {}
+  };
+  const Uncopyable callback;
+  EXPECT_THROW(loop.queue_microtask(callback), std::runtime_error);
+  EXPECT_THROW(loop.queue_task(callback), std::runtime_error);
+  EXPECT_EQ(loop.next_deadline(), std::nullopt);
+}
+
+}  // namespace
+}  // namespace loopcheck

@@ -1,0 +1,86 @@
+#include "properties/campaign.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "model/syntax/print.hpp"
+#include "properties/faults/faults.hpp"
+#include "properties/optimized_scheduler.hpp"
+
+namespace loopcheck {
+namespace {
+
+TEST(Campaign, IsTheSameForAnyNumberOfJobsAndShardsAddUp) {
+  const Totals whole = run_campaign({.seed = 5, .programs = 500}, make_optimized_scheduler).totals;
+  EXPECT_EQ(whole.programs, 500);
+  EXPECT_TRUE(
+      run_campaign({.seed = 5, .programs = 500, .jobs = 3}, make_optimized_scheduler).totals ==
+      whole);
+  Totals sum;
+  for (std::uint64_t shard = 0; shard < 3; ++shard) {
+    sum += run_campaign({.seed = 5, .programs = 500, .shard = {shard, 3}, .jobs = 2},
+                        make_optimized_scheduler)
+               .totals;
+  }
+  EXPECT_TRUE(sum == whole);
+}
+
+TEST(Campaign, StopsAtTheSameFailureForAnyNumberOfJobs) {
+  const SchedulerFactory& faulty = fault_named("throw-stops-interval")->factory;
+  const CampaignResult alone = run_campaign({.seed = 1, .programs = 20'000}, faulty);
+  const CampaignResult together = run_campaign({.seed = 1, .programs = 20'000, .jobs = 4}, faulty);
+  EXPECT_TRUE(alone.failure.has_value());
+  EXPECT_EQ(alone.failure_index, together.failure_index);
+  EXPECT_TRUE(alone.totals == together.totals);
+}
+
+// Far fewer programs than a default run of verify has.
+TEST(Campaign, PassesAndExercisesEveryRule) {
+  const CampaignResult result =
+      run_campaign({.seed = 1, .programs = 8000}, make_optimized_scheduler);
+  EXPECT_FALSE(result.failure.has_value());
+  EXPECT_EQ(result.totals.inconclusive, 0);
+  EXPECT_GE(result.totals.callbacks, 20 * result.totals.programs);
+  for (const RuleInfo& info : rule_catalogue()) {
+    if (info.force == Force::Free || !info.corpus_only.empty()) continue;
+    EXPECT_GT(result.totals.exercised[index_of(info.rule)], 0) << info.id;
+  }
+}
+
+// The release and sanitize presets use different compilers, and both have to arrive at this.
+// It changes whenever the generator does.
+TEST(Generator, GivesTheSameProgramsOnEveryCompiler) {
+  std::uint64_t digest = 0;
+  for (std::uint64_t index = 0; index < 500; ++index) {
+    for (const char character : print(generate(1, index).program))
+      digest = digest * 31 + static_cast<unsigned char>(character);
+  }
+  EXPECT_EQ(digest, 3730395375731843745U);
+}
+
+using InjectedFault = testing::TestWithParam<Fault>;
+
+TEST_P(InjectedFault, IsCaughtAndBlamedOnItsRule) {
+  const Fault& fault = GetParam();
+  for (std::uint64_t seed = 1; seed <= LOOPCHECK_FAULT_SEEDS; ++seed) {
+    const CampaignResult result = run_campaign({.seed = seed, .programs = 20'000}, fault.factory);
+    if (!result.failure) FAIL() << "not caught with seed " << seed;
+    const Finding finding = shrink_failure(*result.failure, fault.factory);
+    const std::string source = print(finding.test.program);
+    EXPECT_EQ(name_of(finding.violation.rule), name_of(fault.rule)) << "seed " << seed << '\n'
+                                                                    << source;
+    EXPECT_TRUE(fault.is_rare || std::ranges::count(source, '\n') <= 20) << "seed " << seed << '\n'
+                                                                         << source;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, InjectedFault, testing::ValuesIn(faults().begin(), faults().end()),
+                         [](const auto& tested) {
+                           std::string name(tested.param.name);
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+}  // namespace
+}  // namespace loopcheck

@@ -1,0 +1,207 @@
+#include "properties/permitted.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <set>
+
+#include "model/syntax/parse.hpp"
+#include "properties/compare.hpp"
+#include "properties/kit/generators.hpp"
+#include "reference/reference.hpp"
+
+namespace loopcheck {
+namespace {
+
+const SearchOptions kLenient{.limits = kSmallLimits, .budget = 1'000'000};
+const SearchOptions kStrict{.relaxed = {}, .limits = kSmallLimits, .budget = 1'000'000};
+const std::string kPrelude =
+    "const say = (text) => () => console.log(text);"
+    "const spin = (ms) => { const end = Date.now() + ms; while (Date.now() < end); };";
+
+/// Each output as one string.
+std::set<std::string> orders_of(const std::string& source, Profile profile,
+                                const SearchOptions& options = kLenient,
+                                Entry entry = Entry::Script) {
+  const Program program = parse(kPrelude + source);
+  const Orders found = list_orders(compile(program, entry), profile, options);
+  EXPECT_EQ(found.why_incomplete, "");
+  std::set<std::string> outputs;
+  for (const Order& order : found.orders) {
+    std::string output;
+    for (const std::string& line : order.lines) output += line;
+    outputs.insert(output);
+  }
+  return outputs;
+}
+
+/// "pass", "inconclusive", or the rule. Each letter of the log is a line.
+std::string verdict_on(const std::string& source, std::string_view letters, Profile profile,
+                       const SearchOptions& options = kLenient) {
+  const Program program = parse(kPrelude + source);
+  Lines log;
+  for (const char letter : letters) log.emplace_back(1, letter);
+  const Judgement judgement = judge(compile(program, Entry::Script), profile, log, options);
+  if (judgement.verdict == Verdict::Fail) return std::string(name_of(judgement.rule));
+  return judgement.verdict == Verdict::Pass ? "pass" : "inconclusive";
+}
+
+using Outputs = std::set<std::string>;
+
+TEST(NodeOrders, AZeroTimerRacesAnImmediateOnlyAtTheTop) {
+  const std::string both = "setTimeout(say('t'), 0); setImmediate(say('i'));";
+  EXPECT_EQ(orders_of(both, Profile::Node), (Outputs{"ti", "it"}));
+  EXPECT_EQ(orders_of(both + "spin(5);", Profile::Node), (Outputs{"ti"}));
+  EXPECT_EQ(orders_of(both + "spin(5);", Profile::Node, kLenient, Entry::Module),
+            (Outputs{"ti", "it"}));
+  EXPECT_EQ(orders_of("require('fs').stat('.', () => {" + both + "spin(5); });", Profile::Node),
+            (Outputs{"it"}));
+  EXPECT_EQ(orders_of("setTimeout(() => {" + both + "spin(5); });", Profile::Node),
+            (Outputs{"it"}));
+}
+
+TEST(NodeOrders, TheClockMayAdvanceBetweenAnyTwoStatements) {
+  EXPECT_EQ(orders_of("setTimeout(say('a'), 2); setTimeout(say('b'), 1);", Profile::Node),
+            (Outputs{"ab", "ba"}));
+  EXPECT_EQ(orders_of("setTimeout(say('a'), 1); setTimeout(say('b'), 2);", Profile::Node),
+            (Outputs{"ab"}));
+}
+
+TEST(NodeOrders, MeasuredStartsBoundTheClock) {
+  SearchOptions measured = kLenient;
+  measured.timer_starts = {{10.0, 10.1}, {10.1, 10.2}};
+  EXPECT_EQ(verdict_on("setTimeout(say('a'), 50); setTimeout(say('b'), 1);", "ab", Profile::Node),
+            "pass");
+  EXPECT_EQ(verdict_on("setTimeout(say('a'), 50); setTimeout(say('b'), 1);", "ab", Profile::Node,
+                       measured),
+            "timer-pass");
+}
+
+TEST(NodeOrders, ManyEqualTimersHaveOneOrderAndAShortSearch) {
+  EXPECT_EQ(
+      orders_of("for (const name of 'abcdefghijklmnop') setTimeout(say(name), 5);", Profile::Node),
+      (Outputs{"abcdefghijklmnop"}));
+}
+
+TEST(NodeOrders, OnlyStrictCheckingHoldsAnEngineToNodesSource) {
+  const std::string closes =
+      "for (const name of 'ab') { const { port1 } = new MessageChannel(); port1.on('close', "
+      "say(name)); port1.close(); }";
+  EXPECT_EQ(verdict_on(closes, "ab", Profile::Node), "pass");
+  EXPECT_EQ(verdict_on(closes, "ab", Profile::Node, kStrict), "close-reverse");
+}
+
+TEST(BrowserOrders, SourcesInterleaveAndEachKeepsItsOrder) {
+  EXPECT_EQ(
+      orders_of("onmessage = say('m'); postMessage(0); setTimeout(say('a')); setTimeout(say('b'));",
+                Profile::Browser),
+      (Outputs{"mab", "amb", "abm"}));
+  EXPECT_EQ(orders_of("requestAnimationFrame(say('f')); requestAnimationFrame(say('g')); "
+                      "requestIdleCallback(say('i'));",
+                      Profile::Browser),
+            (Outputs{"fgi", "ifg"}));
+}
+
+TEST(BrowserOrders, WaiversHoldOnlyWithoutStrict) {
+  const std::string throws =
+      "onerror = say('e'); setTimeout(() => { queueMicrotask(say('m')); throw 1; });";
+  EXPECT_EQ(orders_of(throws, Profile::Browser), (Outputs{"me", "em"}));
+  EXPECT_EQ(verdict_on(throws, "em", Profile::Browser, kStrict), "error-vs-microtasks");
+}
+
+TEST(Judging, NamesTheRule) {
+  EXPECT_EQ(verdict_on("setTimeout(say('t')); queueMicrotask(say('m'));", "tm", Profile::Browser),
+            "microtasks-before-macrotasks");
+  EXPECT_EQ(
+      verdict_on("queueMicrotask(say('a')); queueMicrotask(say('b'));", "ba", Profile::Ecmascript),
+      "job-fifo");
+  EXPECT_EQ(verdict_on("queueMicrotask(say('m')); say('s')();", "ms", Profile::Ecmascript),
+            "run-to-completion");
+  EXPECT_EQ(
+      verdict_on("queueMicrotask(say('m')); process.nextTick(say('t'));", "mt", Profile::Node),
+      "drain");
+  EXPECT_EQ(verdict_on("setTimeout(say('a'), 5); setTimeout(say('b'), 5);", "ba", Profile::Node),
+            "list-fifo");
+  EXPECT_EQ(verdict_on("setTimeout(say('a'), 5); setTimeout(say('b'), 9);", "ba", Profile::Browser),
+            "timer-pair");
+  EXPECT_EQ(verdict_on("clearTimeout(setTimeout(say('a')));", "a", Profile::Browser), "clear-wins");
+  EXPECT_EQ(verdict_on("setTimeout(say('a'));", "", Profile::Browser), "exactly-once");
+}
+
+TEST(Judging, IsInconclusiveWhereItCannotKnow) {
+  EXPECT_EQ(
+      verdict_on("const start = Date.now(); setTimeout(() => console.log(Date.now() - start), 5);",
+                 "7", Profile::Node),
+      "inconclusive");
+  EXPECT_EQ(verdict_on("for (let i = 0; i < 12; i++) fetch('');", "x", Profile::Browser),
+            "inconclusive");
+}
+
+rc::Gen<TestCase> small_cases() {
+  GeneratorOptions options{.size = 4};
+  options.features.remove({Feature::Bursts, Feature::Relays});
+  return test_cases(options);
+}
+
+RC_GTEST_PROP(Search, AlwaysPermitsThePinnedOrder, (bool strict)) {
+  const TestCase test = *test_cases({.size = 12});
+  const Executable executable = compile(test.program, test.entry);
+  const Lines pinned =
+      run_program(executable, test.profile, reference::make_pinned_scheduler).trace.lines();
+  const Verdict verdict =
+      judge(executable, test.profile, pinned, strict ? kStrict : kLenient).verdict;
+  RC_PRE(verdict != Verdict::Inconclusive);
+  RC_ASSERT(verdict == Verdict::Pass);
+}
+
+/// Every log that a swap of neighbours, a loss or a repeat makes of this one.
+std::vector<Lines> near_misses(const Lines& lines) {
+  std::vector<Lines> logs;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    logs.insert(logs.end(), 3, lines);
+    const auto log = logs.end() - 3;
+    std::swap(log[0][at], log[0][(at + 1) % lines.size()]);
+    log[1].erase(log[1].begin() + static_cast<std::ptrdiff_t>(at));
+    log[2].insert(log[2].begin() + static_cast<std::ptrdiff_t>(at), lines[at]);
+  }
+  return logs;
+}
+
+RC_GTEST_PROP(Search, AcceptsExactlyWhatItLists, ()) {
+  const TestCase test = *small_cases();
+  const Executable executable = compile(test.program, test.entry);
+  SearchOptions brief = kLenient;
+  brief.budget = 30'000;
+  const Orders found = list_orders(executable, test.profile, brief);
+  RC_PRE(found.why_incomplete.empty());
+  std::set<Lines> listed;
+  for (const Order& order : found.orders) listed.insert(order.lines);
+  std::vector<Lines> logs = near_misses(*rc::gen::elementOf(listed));
+  logs.insert(logs.end(), listed.begin(), listed.end());
+  for (const Lines& log : logs) {
+    RC_ASSERT(judge(executable, test.profile, log, kLenient).verdict ==
+              (listed.contains(log) ? Verdict::Pass : Verdict::Fail));
+  }
+}
+
+RC_GTEST_PROP(Search, RejectsAnyChangeToAProgramWithOneOrder, ()) {
+  using enum Feature;
+  const TestCase test =
+      *test_cases({.profile = Profile::Node,
+                   .features = {Microtasks, Promises, Async, Thenables, Finally, Ticks, Immediates},
+                   .size = 6});
+  const Executable executable = compile(test.program, test.entry);
+  const Orders found = list_orders(executable, test.profile, kLenient);
+  RC_ASSERT(found.why_incomplete.empty() && found.orders.size() == 1U);
+  Lines lines = found.orders[0].lines;
+  std::vector<Lines> logs = near_misses(lines);
+  std::swap(lines[*rc::gen::inRange<std::size_t>(0, lines.size())], lines.back());
+  logs.push_back(lines);
+  for (const Lines& log : logs) {
+    if (log != found.orders[0].lines)
+      RC_ASSERT(judge(executable, test.profile, log, kLenient).verdict == Verdict::Fail);
+  }
+}
+
+}  // namespace
+}  // namespace loopcheck

@@ -22,18 +22,24 @@ void Engine::abandon() {
   on_settled = nullptr;
   while (drop_all()) {
   }
-  if (--owners_ == 0) delete this;
+  if (--owners_ == 0) destroy();
 }
 
-void PromiseCore::retire() noexcept {
+void Engine::destroy() noexcept { delete this; }
+
+void PromiseCore::announce() {
+  if (engine.on_settled) engine.on_settled(*this);
+  if (rejected() && !handled_ && engine.tracker != nullptr) engine.rejections.emplace_back(this);
+}
+
+void PromiseCore::free_with_reactions() noexcept {
   Engine& owner = engine;
   take_reactions([&owner](Reaction* reaction) { owner.doomed_.push(reaction); });
   free();
-  if (!owner.doomed_.empty() && !std::exchange(owner.freeing_doomed_, true)) {
+  if (!std::exchange(owner.freeing_doomed_, true)) {
     owner.doomed_.drop_all(owner.pool);
     owner.freeing_doomed_ = false;
   }
-  if (--owner.owners_ == 0) delete &owner;
 }
 
 }  // namespace loopcheck::detail

@@ -97,6 +97,7 @@ bool Loop::run_oldest_task() {
 }
 
 void Loop::run_task(detail::Task& task) {
+  task.prefetch_ahead();
   wheel_.remove(task);
   task.deadline = 0;
   const std::uint32_t generation = task.generation;
@@ -118,9 +119,8 @@ void Loop::date_timers() {
   next_dating_ = burst_ + 1 + std::min<std::uint64_t>(burst_ / 16, 63);
   // The real clock is somewhere inside its millisecond, so it is rounded up.
   const std::int64_t time = now_in_millis() + (clock_ == Clock::Real ? 1 : 0);
-  while (!undated_.empty()) {
-    detail::Task& task = undated_.front();
-    task.unlink();
+  for (detail::Link* link = undated_.next; link != &undated_;) {
+    auto& task = static_cast<detail::Task&>(*std::exchange(link, link->next));
     task.deadline = std::min(time - task.deadline, kLastMillisecond);
     if (task.deadline > wheel_.cursor()) {
       wheel_.insert(task);
@@ -128,6 +128,7 @@ void Loop::date_timers() {
       incoming_.push_back(task);
     }
   }
+  undated_.reset();
 }
 
 void Loop::end_burst() {

@@ -12,18 +12,26 @@ std::atomic<std::uint32_t> tables_made = 0;
 TaskTable::TaskTable(Pool& pool)
     : pool_(pool), serial_(2 * tables_made.fetch_add(1, std::memory_order_relaxed) + 1) {}
 
-Task& TaskTable::add_task() {
-  if (size_ % kChunkSize == 0)
+void TaskTable::add_group() {
+  const auto group = static_cast<std::uint32_t>(free_bits_.size());
+  const std::uint32_t first = group * kGroupSize;
+  if (first / kChunkSize == chunks_.size())
     chunks_.push_back(std::make_unique_for_overwrite<Task[]>(kChunkSize));
-  Task& task = at(size_);
-  task.index = size_++;
-  task.generation = 0;
-  return task;
+  for (std::uint32_t index = first; index < first + kGroupSize; ++index) {
+    Task& task = at(index);
+    task.ahead = nullptr;
+    task.act = nullptr;
+    task.index = index;
+    task.generation = 0;
+  }
+  roomy_groups_.push_back(0);
+  free_bits_.push_back(~std::uint64_t{0});
+  roomy_groups_[groups_with_room_++] = group;
 }
 
 bool TaskTable::drop_all() {
   bool dropped = false;
-  for (std::uint32_t index = 0; index < size_; ++index) {
+  for (std::uint32_t index = 0; index < free_bits_.size() * kGroupSize; ++index) {
     Task& task = at(index);
     if (task.act == nullptr) continue;
     dropped = true;

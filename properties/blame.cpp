@@ -10,21 +10,13 @@ namespace {
 
 /// Rules that apply to few steps, so that a difference at such a step is most likely theirs.
 /// The narrowest come first.
-constexpr std::array kNarrowRules{Rule::SelfResolution,
-                                  Rule::ResolveOnce,
-                                  Rule::MutationObserverOrder,
-                                  Rule::RefreshQuirk,
-                                  Rule::ThrowPostponesDrain,
-                                  Rule::CloseReverse,
-                                  Rule::NestingClamp,
-                                  Rule::DelayCoercion,
-                                  Rule::NodeDelayCoercion,
-                                  Rule::Refresh, Rule::StaleExpiry,
-                                  Rule::Unref,
-                                  Rule::IntervalRearm,
-                                  Rule::NodeIntervalRearm,
-                                  Rule::IdleTiming,
-                                  Rule::MutationCoalesce};
+constexpr std::array kNarrowRules{
+    Rule::SelfResolution,  Rule::ResolveOnce,         Rule::MutationObserverOrder,
+    Rule::RefreshQuirk,    Rule::ThrowPostponesDrain, Rule::CloseReverse,
+    Rule::NestingClamp,    Rule::DelayCoercion,       Rule::NodeDelayCoercion,
+    Rule::Refresh,         Rule::StaleExpiry,         Rule::Unref,
+    Rule::IntervalRearm,   Rule::NodeIntervalRearm,   Rule::IdleTiming,
+    Rule::MutationCoalesce};
 
 /// The costs of promise jobs, the most particular first.
 constexpr std::array kJobRules{Rule::FinallyCost,  Rule::AsyncReturn,      Rule::ResolveThenable,
@@ -85,6 +77,25 @@ std::optional<WorkId> work_starting_at(const Trace& trace, std::size_t at) {
   return starts ? std::optional(event.work) : std::nullopt;
 }
 
+/// The event at which the callback that is running at `at` got the empty stack.
+std::size_t start_of_callback(const Trace& trace, std::size_t at) {
+  while (at > 0 && trace.events[at].kind != EventKind::Begin &&
+         trace.events[at].kind != EventKind::Resume)
+    --at;
+  return at;
+}
+
+const Work& work_running_at(const Trace& trace, std::size_t at) {
+  return trace.works[trace.events[start_of_callback(trace, at)].work];
+}
+
+/// Whether the log at `at` belongs to a callback that is known to have started.
+bool continues_a_callback(const Trace& trace, std::size_t at) {
+  const std::size_t start = start_of_callback(trace, at);
+  return start == 0 || std::ranges::count(std::span(trace.events).subspan(start, at - start),
+                                          EventKind::Log, &Event::kind) > 0;
+}
+
 Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t at,
                         Profile profile) {
   const std::optional<WorkId> due = work_starting_at(expected, at);
@@ -106,6 +117,9 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
   if (knows_run) tags.set(index_of(expected.works[*run].rule));
   if (at < actual.events.size() && actual.events[at].kind == EventKind::Enqueue)
     tags.set(index_of(actual.events[at].rule));
+  // The trace does not say which observer is called, so their order shows only in what they do.
+  if (!ends_here && work_running_at(expected, at).rule == Rule::MutationObserverOrder)
+    tags.set(index_of(Rule::MutationObserverOrder));
   if (const std::optional<Rule> narrow = first_among(kNarrowRules, tags)) return *narrow;
 
   if (ends_here) return Rule::ExactlyOnce;
@@ -128,9 +142,9 @@ std::optional<std::size_t> first_difference(const Trace& expected, const Trace& 
   const auto [mine, theirs] =
       std::ranges::mismatch(expected.events, actual.events, [&](const Event& a, const Event& b) {
         // Work is numbered as it is made, so equal numbers need not mean the same work.
-const bool makes_work = a.kind == EventKind::Enqueue || a.kind == EventKind::Attach;
-return a.kind == b.kind && a.work == b.work && a.subject == b.subject && a.time == b.time &&
-(!makes_work || expected.works[a.work].api == actual.works[b.work].api) &&
+        const bool makes_work = a.kind == EventKind::Enqueue || a.kind == EventKind::Attach;
+        return a.kind == b.kind && a.work == b.work && a.subject == b.subject && a.time == b.time &&
+               (!makes_work || expected.works[a.work].api == actual.works[b.work].api) &&
                (a.kind != EventKind::Log || expected.logs[a.subject] == actual.logs[b.subject]);
       });
   if (mine == expected.events.end() && theirs == actual.events.end()) return std::nullopt;
@@ -186,7 +200,8 @@ Rule blame_log_order(const Trace& trace, std::size_t first, std::size_t second, 
     return due == run && happens(EventKind::Resume, due) ? Rule::ListenerSnapshot
                                                          : Rule::RunToCompletion;
   }
-  if (due == run && is_job(due_source)) return Rule::RunToCompletion;
+  if (continues_a_callback(trace, first) || (due == run && is_job(due_source)))
+    return Rule::RunToCompletion;
   if (is_job(due_source) &&
       (happens(EventKind::Begin, run_task) || happens(EventKind::Resume, run_task))) {
     if (run_source == Source::Error)

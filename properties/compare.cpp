@@ -49,8 +49,8 @@ Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate) 
            (!shows_in_output || result.expected.trace.logs != result.actual.trace.logs);
   });
   Comparison result = compare(shrunk, candidate);
-  return {std::move(shrunk), result.violation.value_or(first),
-          std::move(result.expected), std::move(result.actual)};
+  return {std::move(shrunk), result.violation.value_or(first), std::move(result.expected),
+          std::move(result.actual)};
 }
 
 std::string as_corpus_case(const TestCase& test, Rule rule, std::string_view description) {

@@ -23,7 +23,8 @@ auto size_of(const Program& program) {
   for (const NodeId id : nodes) {
     const Node& node = program[id];
     magnitude += std::min(node.number, 1e12);
-    oddities += node.flags.async || node.kind == Kind::Identifier || node.kind == Kind::String ? 1 : 0;
+    oddities +=
+        node.flags.async || node.kind == Kind::Identifier || node.kind == Kind::String ? 1 : 0;
   }
   return std::tuple(nodes.size(), oddities, magnitude);
 }
@@ -180,9 +181,12 @@ class EditList {
 
   void add_plain_delay(NodeId call) {
     const Symbol callee = program_[program_.child(call, 0)].name;
-    if ((callee != "setTimeout"_name && callee != "setInterval"_name) || program_[call].child_count < 3) return;
+    if ((callee != "setTimeout"_name && callee != "setInterval"_name) ||
+        program_[call].child_count < 3)
+      return;
     for (const double delay : {0.0, 3.0}) {
-      edits.emplace_back([=](Program& program) { program.set_child(call, 2, Builder(program).number(delay)); });
+      edits.emplace_back(
+          [=](Program& program) { program.set_child(call, 2, Builder(program).number(delay)); });
     }
   }
 

@@ -126,7 +126,8 @@ std::optional<Violation> no_timer_is_early(const Observation& observation) {
     if (waited >= wait.delay || wait.may_fire_at_once) continue;
     return Violation{wait.altered_by.value_or(Rule::TimerNotEarly), wait.fired_at,
                      fmt::format("{} fired after {} ms, and had to wait {}",
-                                 observation.trace.describe(wait.work), waited, wait.delay), wait.altered_by.has_value()};
+                                 observation.trace.describe(wait.work), waited, wait.delay),
+                     wait.altered_by.has_value()};
   }
   return std::nullopt;
 }
@@ -152,7 +153,8 @@ std::optional<Violation> timers_keep_their_order(const Observation& observation)
                        earlier.fired_at,
                        fmt::format("{} fired before {}, which was started first",
                                    observation.trace.describe(earlier.work),
-                                   observation.trace.describe(wait.work)), earlier.altered_by || wait.altered_by};
+                                   observation.trace.describe(wait.work)),
+                       earlier.altered_by || wait.altered_by};
     }
     youngest[wait.delay] = &wait;
   }

@@ -42,7 +42,7 @@ test("Chromium raises no alarm, on generated programs or on the corpus", () => {
 });
 
 test("a fault is shrunk and named, and a baseline then accepts it", { skip }, () => {
-  const preload = "process.nextTick = queueMicrotask;";
+  const preload = "process.nextTick = (f, ...rest) => queueMicrotask(() => f(...rest));";
   const programs = [
     "--programs",
     40,

@@ -154,7 +154,7 @@ class Loop : public LoopBase {
 
   bool running_ = false;
   bool stopping_ = false;
-  detail::Wheel<> wheel_;
+  detail::Wheel<6, 8> wheel_;
 };
 
 }  // namespace loopcheck

@@ -106,12 +106,12 @@ class PromiseState final : public PromiseCore {
 
       static void finish_holder(Job* job, Pool& pool, bool run) {
         auto* self = static_cast<Holder*>(job);
-        PromiseCore* const settled = self->source;
+        auto* const settled = static_cast<PromiseState*>(self->source);
         const AtExit free([&] {
           pool.destroy(self);
-          if (settled != nullptr) settled->release();
+          if (settled != nullptr) release(*settled);
         });
-        if (run) self->handler(static_cast<PromiseState&>(*settled));
+        if (run) self->handler(*settled);
       }
 
       std::decay_t<F> handler;
@@ -131,6 +131,8 @@ class PromiseState final : public PromiseCore {
   }
 
  private:
+  friend PromiseCore;
+
   void free() noexcept override {
     if constexpr (Pool::kFits<PromiseState>) {
       engine.pool.destroy(this);

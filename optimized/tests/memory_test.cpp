@@ -78,13 +78,13 @@ TEST(Memory, SteadyStateAllocatesNothing) {
   EXPECT_GT(count, 30'000);
 }
 
-// In whole bytes: the table of chunks adds a small fraction of one.
+// In whole bytes: the tables of chunks and of free tasks add a fraction of one.
 TEST(Memory, APendingTimerTakes64Bytes) {
   constexpr std::size_t kTimers = 100'000;
   Loop loop;
   const std::size_t before = bytes;
   for (std::size_t index = 0; index < kTimers; ++index)
-    loop.set_timeout(1h, [&loop, index, before] { (void)loop, (void)index, (void)before; });
+    loop.set_timeout(1h, [&loop, index] { (void)loop, (void)index; });
   EXPECT_EQ((bytes - before) / kTimers, 64);
 }
 

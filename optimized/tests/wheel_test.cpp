@@ -12,7 +12,7 @@ namespace {
 template <unsigned Bits>
 void behaves_as_a_multimap(
     const std::vector<std::tuple<std::uint8_t, std::uint8_t, std::uint8_t>>& steps) {
-  Wheel<Bits> wheel;
+  Wheel<Bits, 2> wheel;
   std::deque<WheelEntry> entries;
   std::multimap<std::int64_t, WheelEntry*> model;
   const auto advance_to = [&](std::int64_t time) {
@@ -35,7 +35,7 @@ void behaves_as_a_multimap(
       wheel.remove(*victim->second);
       model.erase(victim);
     } else {
-      WheelEntry& entry = entries.emplace_back(WheelEntry{{}, wheel.cursor() + distance});
+      WheelEntry& entry = entries.emplace_back(WheelEntry{{}, wheel.cursor() + distance, nullptr});
       wheel.insert(entry);
       model.emplace(entry.deadline, &entry);
     }

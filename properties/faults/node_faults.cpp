@@ -15,7 +15,9 @@ struct MergesTicks : NodeScheduler {
     merges = entry == Entry::Script;
     NodeScheduler::run_main(script, entry);
   }
-  void next_tick(WorkId work) override { merges ? queue_microtask(work) : NodeScheduler::next_tick(work); }
+  void next_tick(WorkId work) override {
+    merges ? queue_microtask(work) : NodeScheduler::next_tick(work);
+  }
   bool merges = false;
 };
 
@@ -154,8 +156,8 @@ void add_node_faults(std::vector<Fault>& all) {
   all.insert(
       all.end(),
       {
-          {"ticks-merged-into-microtasks", Drain, "In a CommonJS program, nextTick is queueMicrotask.", false,
-           in<MergesTicks>(kHere)},
+          {"ticks-merged-into-microtasks", Drain,
+           "In a CommonJS program, nextTick is queueMicrotask.", false, in<MergesTicks>(kHere)},
           {"first-tick-inside-microtasks", Drain,
            "The process's first tick cuts into a round of microtasks.", false,
            in<FirstTickInsideMicrotasks>(kHere)},

@@ -31,7 +31,7 @@ class Ref {
     return *this;
   }
   ~Ref() {
-    if (state_ != nullptr) state_->release();
+    if (state_ != nullptr) State::release(*state_);
   }
 
   State* get() const { return state_; }
@@ -77,6 +77,7 @@ class Engine {
  private:
   friend class PromiseCore;
   [[noreturn]] static void throw_loop_is_gone();
+  void destroy() noexcept;
 
   /// Pending promises that have reactions, which may hold the promise in a cycle.
   List<PromiseCore> waiting_;
@@ -115,8 +116,18 @@ class PromiseCore : public Link {
     handled_ = true;
   }
 
-  void release() noexcept {
-    if (--references_ == 0) retire();
+  /// A template, so that a caller who knows the type frees the promise without a virtual call.
+  template <class State>
+  static void release(State& state) noexcept {
+    if (--state.references_ != 0) return;
+    Engine& owner = state.engine;
+    if (state.last_reaction_ != nullptr) [[unlikely]] {
+      state.free_with_reactions();
+    } else {
+      state.free();
+    }
+    if (--owner.owners_ == 0) [[unlikely]]
+      owner.destroy();
   }
 
   Engine& engine;
@@ -132,8 +143,8 @@ class PromiseCore : public Link {
 
   void settle(Status status) {
     status_ = status;
-    if (engine.on_settled) engine.on_settled(*this);
-    if (rejected() && !handled_ && engine.tracker != nullptr) engine.rejections.emplace_back(this);
+    if (status == Status::Rejected || engine.on_settled) [[unlikely]]
+      announce();
     take_reactions([this](Reaction* reaction) { enqueue(reaction); });
   }
 
@@ -144,6 +155,8 @@ class PromiseCore : public Link {
   template <class>
   friend class Ref;
   friend class Engine;
+
+  void announce();
 
   void enqueue(Reaction* reaction) {
     ++references_;
@@ -161,7 +174,7 @@ class PromiseCore : public Link {
     }
   }
 
-  void retire() noexcept;
+  void free_with_reactions() noexcept;
 
   Status status_ = Status::Pending;
   bool handled_ = false;

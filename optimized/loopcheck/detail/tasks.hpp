@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <loopcheck/detail/pool.hpp>
 #include <loopcheck/detail/wheel.hpp>
@@ -21,7 +22,7 @@ namespace detail {
 /// Cancellable work in one cache line. A callback too large for it goes into a pool block.
 struct alignas(64) Task : WheelEntry {
   enum class Action : std::uint8_t { Call, Destroy };
-  static constexpr std::size_t kInlineSize = 24;
+  static constexpr std::size_t kInlineSize = 16;
 
   /// Null while the task is free.
   void (*act)(Task&, Action);
@@ -96,30 +97,53 @@ class TaskTable {
 
  private:
   static constexpr std::uint32_t kChunkSize = 256;
+  static constexpr std::uint32_t kGroupSize = 64;
 
   using Action = Task::Action;
 
   Task& take_free_task() {
-    Task& task =
-        free_ != nullptr ? *std::exchange(free_, static_cast<Task*>(free_->next)) : add_task();
+    Task& task = spare_ != nullptr ? *std::exchange(spare_, nullptr) : take_from_group();
     task.deadline = 0;
     task.reset();
     return task;
   }
 
+  Task& take_from_group() {
+    if (groups_with_room_ == 0) [[unlikely]]
+      add_group();
+    const std::uint32_t group = roomy_groups_[groups_with_room_ - 1];
+    std::uint64_t& free = free_bits_[group];
+    Task& task = at(group * kGroupSize + static_cast<std::uint32_t>(std::countr_zero(free)));
+    free &= free - 1;
+    if (free == 0) --groups_with_room_;
+    return task;
+  }
+
   Task& at(std::uint32_t index) { return chunks_[index / kChunkSize][index % kChunkSize]; }
-  Task& add_task();
+  void add_group();
 
   void release(Task& task) {
     std::exchange(task.act, nullptr)(task, Action::Destroy);
-    task.next = std::exchange(free_, &task);
+    if (spare_ == nullptr) {
+      spare_ = &task;
+      return;
+    }
+    const std::uint32_t group = task.index / kGroupSize;
+    if (free_bits_[group] == 0) roomy_groups_[groups_with_room_++] = group;
+    free_bits_[group] |= std::uint64_t{1} << (task.index % kGroupSize);
   }
 
   Pool& pool_;
   std::uint32_t serial_;
-  std::uint32_t size_ = 0;
   std::vector<std::unique_ptr<Task[]>> chunks_;
-  Task* free_ = nullptr;
+  /// A bit for each free task. A free list would hand them out in the order they fired, which costs
+  /// a cache miss for each timer, when it is set and again at each cascade.
+  std::vector<std::uint64_t> free_bits_;
+  /// A stack of the groups that have a free task. It has room for all, so freeing cannot fail.
+  std::vector<std::uint32_t> roomy_groups_;
+  std::uint32_t groups_with_room_ = 0;
+  /// A task that is still in the cache, for the cancel that is followed by a set.
+  Task* spare_ = nullptr;
   Task* running_ = nullptr;
 };
 

@@ -6,11 +6,18 @@
 #include <cassert>
 #include <cstdint>
 #include <loopcheck/detail/list.hpp>
+#include <utility>
 
 namespace loopcheck::detail {
 
 struct WheelEntry : Link {
+  /// The entries of a slot lie far apart, so following their links would wait for memory at each
+  /// one. Calling this on each lets the waits overlap.
+  void prefetch_ahead() const { __builtin_prefetch(ahead, 1); }
+
   std::int64_t deadline;
+  /// Probably an entry some way further down the list. It may be stale, and is never followed.
+  const void* ahead;
 };
 
 /// A hierarchical timer wheel over all non-negative 64-bit times.
@@ -19,7 +26,10 @@ struct WheelEntry : Link {
 /// equal deadlines always share a slot, appending keeps them in FIFO order, and nothing is sorted.
 /// Every entry of a level is due before any of the levels above, and a word of occupancy bits per
 /// level finds the next slot without a scan. Tests use few bits, so that entries cascade often.
-template <unsigned Bits = 6>
+///
+/// With a Lookahead, the wheel writes `ahead` even in entries that have left it, so their memory
+/// has to hold entries for as long as the wheel is used.
+template <unsigned Bits = 6, unsigned Lookahead = 0>
 class Wheel {
  public:
   // Provided by hand, since a defaulted one would zero the slots.
@@ -41,9 +51,13 @@ class Wheel {
       occupied_levels_ |= bit(place.level);
       slot.reset();
       slot.earliest = entry.deadline;
+      slot.recent.fill(&entry);
+      slot.inserted = 0;
     }
     slot.earliest = std::min(slot.earliest, entry.deadline);
     slot.push_back(entry);
+    if constexpr (Lookahead > 0)
+      std::exchange(slot.recent[slot.inserted++ % Lookahead], &entry)->ahead = &entry;
   }
 
   /// Takes an entry out of the wheel, or out of the list of due entries that it has moved to.
@@ -85,6 +99,8 @@ class Wheel {
   /// Valid only while its occupancy bit is set.
   struct Slot : Link {
     std::int64_t earliest;
+    unsigned inserted;
+    std::array<WheelEntry*, Lookahead> recent;
   };
   struct Place {
     unsigned level;
@@ -113,6 +129,7 @@ class Wheel {
     for (Link* link = slot.next; link != &slot;) {
       auto& entry = static_cast<WheelEntry&>(*link);
       link = link->next;
+      entry.prefetch_ahead();
       if (entry.deadline == cursor_) {
         due.push_back(entry);
       } else {

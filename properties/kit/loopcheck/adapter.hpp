@@ -61,22 +61,25 @@ struct Subject {
 // A group is told by the name of its first member, so that a wrong signature is a compile error
 // and not a skipped test.
 template <class Adapter>
-inline constexpr Capabilities kCapabilitiesOf{.tasks = requires {&Adapter::post;
-}  // namespace kit
-|| requires(Adapter adapter) { adapter.post(Callback()); },
-    .timers = requires { &Adapter::set_timer; } || requires(Adapter adapter) {
-      adapter.set_timer(std::chrono::milliseconds(), Callback());
-    }, .cancelling = requires { &Adapter::cancel_timer; }, .microtasks = requires {
-      &Adapter::queue_microtask;
-    } || requires(Adapter adapter) { adapter.queue_microtask(Callback()); }, .promises = requires {
-      &Adapter::make_promise;
-    }, .virtual_time = requires { &Adapter::advance; },
-};  // namespace loopcheck
+constexpr Capabilities capabilities_of() {
+  Capabilities has;
+  has.tasks = requires { &Adapter::post; };
+  has.timers = requires { &Adapter::set_timer; };
+  has.cancelling = requires { &Adapter::cancel_timer; };
+  has.microtasks = requires { &Adapter::queue_microtask; };
+  has.promises = requires { &Adapter::make_promise; };
+  has.virtual_time = requires { &Adapter::advance; };
+  // A member that is a template or is overloaded has no address.
+  has.tasks |= requires(Adapter loop) { loop.post(Callback()); };
+  has.timers |= requires(Adapter loop) { loop.set_timer(std::chrono::milliseconds(), Callback()); };
+  has.microtasks |= requires(Adapter loop) { loop.queue_microtask(Callback()); };
+  return has;
+}
 
 // These two are here for their return types.
 template <class Adapter>
 auto timer_of(Adapter& adapter) {
-  if constexpr (kCapabilitiesOf<Adapter>.cancelling) {
+  if constexpr (capabilities_of<Adapter>().cancelling) {
     return adapter.set_timer(std::chrono::milliseconds(), Callback());
   } else {
     return 0;
@@ -84,7 +87,7 @@ auto timer_of(Adapter& adapter) {
 }
 template <class Adapter>
 auto promise_of(Adapter& adapter) {
-  if constexpr (kCapabilitiesOf<Adapter>.promises) {
+  if constexpr (capabilities_of<Adapter>().promises) {
     return adapter.make_promise();
   } else {
     return 0;
@@ -138,7 +141,7 @@ class ErasedLoop final : public AnyLoop {
   }
 
  private:
-  static constexpr Capabilities kHas = kCapabilitiesOf<Adapter>;
+  static constexpr Capabilities kHas = capabilities_of<Adapter>();
 
   Adapter adapter_;
   std::map<std::uint32_t, decltype(timer_of(std::declval<Adapter&>()))> timers_;
@@ -147,7 +150,7 @@ class ErasedLoop final : public AnyLoop {
 };
 
 template <class Adapter>
-inline constexpr Subject kSubject{kCapabilitiesOf<Adapter>, []() -> std::unique_ptr<AnyLoop> {
+inline constexpr Subject kSubject{capabilities_of<Adapter>(), []() -> std::unique_ptr<AnyLoop> {
                                     return std::make_unique<ErasedLoop<Adapter>>();
                                   }};
 

@@ -44,7 +44,7 @@ class Compiler {
   NodeId child(NodeId id, std::size_t index) const { return program_.child(id, index); }
   Address here() const { return static_cast<Address>(out_.code.size()); }
   Address emit(NodeId source, Opcode code, std::uint32_t operand = 0) {
-    out_.code.push_back({code, operand, source, kNoHandler});
+    out_.code.emplace_back() = {code, operand, source, kNoHandler};
     return here() - 1;
   }
   template <class Enum>

@@ -40,14 +40,20 @@ std::u16string_view missing_members(Class type) {
   }
 }
 
+/// `words` starts and ends with a space.
+bool has_word(std::u16string_view words, std::u16string_view word) {
+  for (std::size_t at = 0; (at = words.find(word, at + 1)) != std::u16string_view::npos;) {
+    if (words[at - 1] == ' ' && words[at + word.size()] == ' ') return true;
+  }
+  return false;
+}
+
 bool exists_in_real_javascript(Class type, std::u16string_view key) {
   constexpr std::u16string_view kOfEveryObject =
       u" __defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__ __proto__ constructor "
       u"hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf ";
   if (!is_identifier_name(key)) return false;
-  const std::u16string word = u' ' + std::u16string(key) + u' ';
-  return kOfEveryObject.find(word) != std::u16string_view::npos ||
-         missing_members(type).find(word) != std::u16string_view::npos;
+  return has_word(kOfEveryObject, key) || has_word(missing_members(type), key);
 }
 
 std::optional<std::size_t> array_index(Runtime& runtime, Value key) {

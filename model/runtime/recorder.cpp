@@ -28,7 +28,7 @@ WorkId Recorder::add_work(Work work) {
 
 void Recorder::record(EventKind kind, WorkId work, std::uint32_t subject, Rule rule) {
   runtime_.budget.spend_memory(sizeof(Event));
-  trace_.events.push_back({kind, rule, work, subject, line(), runtime_.scheduler->now()});
+  trace_.events.emplace_back() = {kind, rule, work, subject, line(), runtime_.scheduler->now()};
 }
 
 void Recorder::begin(WorkId work, EventKind kind) {

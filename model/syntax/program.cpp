@@ -11,14 +11,6 @@ Program::Program() {
   nodes_.emplace_back();
 }
 
-NodeId Program::add(Node node, std::span<const NodeId> children) {
-  node.first_child = static_cast<std::uint32_t>(edges_.size());
-  node.child_count = static_cast<std::uint32_t>(children.size());
-  for (const NodeId child : children) edges_.push_back(child);
-  nodes_.push_back(node);
-  return static_cast<NodeId>(nodes_.size() - 1);
-}
-
 NodeId Program::import(const Program& other, NodeId subtree) {
   if (other[subtree].kind == Kind::Empty) return kEmpty;
   std::vector<NodeId> copies;

@@ -98,7 +98,20 @@ class Program {
 
   Program();
 
-  NodeId add(Node node, std::span<const NodeId> children = {});
+  // Field by field: a node that was just built cannot be read back in one piece without a stall.
+  NodeId add(Node node, std::span<const NodeId> children = {}) {
+    Node& added = nodes_.emplace_back();
+    added.kind = node.kind;
+    added.op = node.op;
+    added.flags = node.flags;
+    added.name = node.name;
+    added.number = node.number;
+    added.position = node.position;
+    added.first_child = static_cast<std::uint32_t>(edges_.size());
+    added.child_count = static_cast<std::uint32_t>(children.size());
+    for (const NodeId child : children) edges_.push_back(child);
+    return static_cast<NodeId>(nodes_.size() - 1);
+  }
   NodeId add(Node node, std::initializer_list<NodeId> children) {
     return add(node, std::span(children.begin(), children.size()));
   }

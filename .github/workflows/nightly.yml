@@ -1,0 +1,47 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  verify:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      # The shards share a seed, so that together they make one run.
+      - run: ci/verify --seed "$GITHUB_RUN_ID" --programs 100000000 --shard ${{ matrix.shard }}/4
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: reproducers-verify-${{ matrix.shard }}
+          path: loopcheck-failures
+
+  fuzz:
+    runs-on: ubuntu-latest
+    container:
+      image: debian:12
+      options: --cap-add SYS_PTRACE
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [differential, parser, loop]
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/fuzz ${{ matrix.target }} 1800
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: reproducers-fuzz-${{ matrix.target }}
+          path: loopcheck-failures

@@ -92,8 +92,9 @@ const Work& work_running_at(const Trace& trace, std::size_t at) {
 /// Whether the log at `at` belongs to a callback that is known to have started.
 bool continues_a_callback(const Trace& trace, std::size_t at) {
   const std::size_t start = start_of_callback(trace, at);
-  return start == 0 || std::ranges::count(std::span(trace.events).subspan(start, at - start),
-                                          EventKind::Log, &Event::kind) > 0;
+  return work_running_at(trace, at).source == Source::Script ||
+         std::ranges::count(std::span(trace.events).subspan(start, at - start), EventKind::Log,
+                            &Event::kind) > 0;
 }
 
 Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t at,

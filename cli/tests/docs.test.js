@@ -72,7 +72,9 @@ test("the README's failure report is a real one", () => {
 
 test("links lead somewhere", () => {
   for (const page of pages) {
-    for (const [, target] of read(page).matchAll(/\]\((?!https?:)([^)#]+)/g))
+    for (const [, target] of read(page)
+      .replace(/```[^]*?```/g, "")
+      .matchAll(/\]\((?!https?:)([^)#]+)/g))
       assert.ok(fs.existsSync(path.resolve(page, "..", target)), `${page}: ${target}`);
   }
 });

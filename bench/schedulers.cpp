@@ -13,6 +13,7 @@ void generated_programs(benchmark::State& state, const SchedulerFactory& factory
   std::vector<TestCase> tests;
   std::vector<Executable> executables;
   tests.reserve(kCount);
+  executables.reserve(kCount);
   for (std::uint64_t index = 0; index < kCount; ++index)
     executables.push_back(compile(tests.emplace_back(generate(1, index)).program, Entry::Script));
   for ([[maybe_unused]] auto iteration : state) {

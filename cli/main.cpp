@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 #include <csignal>
 #include <random>
 #include <thread>
@@ -252,7 +253,7 @@ class CommandLine {
     app.add_option_function<double>(
            "--time",
            [this](double seconds) {
-             if (!(seconds > 0 && seconds < 1e9))
+             if (std::isnan(seconds) || seconds <= 0 || seconds >= 1e9)
                throw CLI::ValidationError("--time", "give a number of seconds above 0");
              workload_.duration = std::chrono::duration<double>(seconds);
            },

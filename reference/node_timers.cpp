@@ -124,6 +124,7 @@ void NodeScheduler::timer_phase(bool waited) {
 
 void NodeScheduler::report_timer_state(bool waited) {
   std::vector<ListPointer> lists;
+  lists.reserve(lists_by_key_.size());
   for (const auto& [key, list] : lists_by_key_) lists.push_back(list);
   std::ranges::sort(lists, {}, &TimerList::id);
 

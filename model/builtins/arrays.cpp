@@ -40,7 +40,7 @@ Range range_arguments(const Call& call, std::size_t first, std::size_t size) {
 }
 
 void set_length(Runtime& runtime, Array& array, double length) {
-  if (!(length >= 0 && length <= UINT32_MAX) || length != std::trunc(length)) {
+  if (length < 0 || length > UINT32_MAX || length != std::trunc(length)) {
     runtime.raise("RangeError"_name, "Invalid array length");
   }
   const auto size = static_cast<std::size_t>(length);

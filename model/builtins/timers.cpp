@@ -62,7 +62,7 @@ Completion set_timer(const Call& call) {
     job.data = &window_of(runtime);
     // A browser evaluates anything else as code, which for undefined does nothing.
     if (call[0].is_nullish()) job.steps = [](Runtime&, const Job&) {};
-  } else if (!(delay >= 0 && delay <= 0x1p32) || delay != std::trunc(delay)) {
+  } else if (delay < 0 || delay > 0x1p32 || delay != std::trunc(delay)) {
     runtime.refuse("this delay in the core profile", "use whole milliseconds from 0 to 2^32");
   }
   if (job.steps == nullptr && !is_callable(call[0]))

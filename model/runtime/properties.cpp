@@ -65,7 +65,7 @@ std::optional<std::size_t> array_index(Runtime& runtime, Value key) {
     if (text.empty() || text[0] > '9') return std::nullopt;
     if (to_utf16(number_to_string(string_to_number(text))) == text) number = string_to_number(text);
   }
-  if (!(number >= 0 && number < UINT32_MAX) || number != std::trunc(number)) return std::nullopt;
+  if (number < 0 || number >= UINT32_MAX || number != std::trunc(number)) return std::nullopt;
   return static_cast<std::size_t>(number);
 }
 

@@ -250,6 +250,18 @@ class Printer {
   }
 
   void expression(NodeId id) {
+    switch (kind(id)) {
+      case Kind::Binary: binary(id); break;
+      case Kind::New:
+      case Kind::Call:
+      case Kind::Member:
+      case Kind::Index: access(id); break;
+      default: unchained(id); break;
+    }
+  }
+
+  /// Not inlined, so that its locals are not on the stack once for each link of a long chain.
+  [[gnu::noinline]] void unchained(NodeId id) {
     const Node& node = program_[id];
     switch (node.kind) {
       case Kind::Number:
@@ -275,7 +287,6 @@ class Printer {
       case Kind::Unary:
       case Kind::Update:
       case Kind::Await: unary(id); break;
-      case Kind::Binary: binary(id); break;
       case Kind::Declarator:
       case Kind::Assign:
         expression(child(id, 0));
@@ -291,10 +302,6 @@ class Printer {
         operand(child(id, 2), Precedence::Assignment);
         break;
       case Kind::Chain: expression(child(id, 0)); break;
-      case Kind::New:
-      case Kind::Call:
-      case Kind::Member:
-      case Kind::Index: access(id); break;
       default: break;
     }
   }

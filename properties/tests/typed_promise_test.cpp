@@ -84,7 +84,7 @@ class Twins {
   }
 
   Twin start(int depth) {
-    const Twin first = expression(depth);
+    Twin first = expression(depth);
     const int id = ++labels_;
     switch (random_.below(4)) {
       case 0:
@@ -164,7 +164,7 @@ class Twins {
 
   Twin link(const Twin& from, const Twin& other) {
     const int id = ++labels_;
-    const auto twin = [&](std::string_view method, auto attach) {
+    const auto twin = [&](std::string_view method, const auto& attach) {
       return Twin{from.source + fmt::format(fmt::runtime(method), id, other.source),
                   [=] { return attach(from.make()); }};
     };

@@ -103,12 +103,14 @@ void Loop::run_task(detail::Task& task) {
   const std::uint32_t generation = task.generation;
   const detail::AtExit finish([&] {
     const std::optional<std::int64_t> delay = std::exchange(repeat_delay_, std::nullopt);
-    if (task.generation != generation) return;
-    if (delay) {
-      start(task, *delay);
-    } else {
-      tasks_.retire(task);
+    if (task.generation == generation) {
+      if (delay) {
+        start(task, *delay);
+      } else {
+        tasks_.retire(task);
+      }
     }
+    finish_cancellations();
   });
   tasks_.call(task);
   checkpoint();
@@ -132,6 +134,7 @@ void Loop::date_timers() {
 }
 
 void Loop::end_burst() {
+  finish_cancellations();
   if (!undated_.empty()) date_timers();
   burst_ = next_dating_ = 0;
 }

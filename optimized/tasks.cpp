@@ -8,9 +8,9 @@ std::atomic<std::uint32_t> tables_made = 0;
 
 }  // namespace
 
-// The serial number is odd, so that a default handle matches no table.
+// The serial number leaves kPlain clear, and is never 0, which a default handle has.
 TaskTable::TaskTable(Pool& pool)
-    : pool_(pool), serial_(2 * tables_made.fetch_add(1, std::memory_order_relaxed) + 1) {}
+    : pool_(pool), serial_(4 * tables_made.fetch_add(1, std::memory_order_relaxed) + 2) {}
 
 void TaskTable::add_group() {
   const auto group = static_cast<std::uint32_t>(free_bits_.size());

@@ -84,8 +84,10 @@ class OptimizedSide final : public Side {
 
  private:
   void schedule(WorkId id, Action action, Millis delay) override {
-    // Every other callback is too large to be stored inline.
-    if (id % 2 == 0) return schedule_as(action, delay, [this, id] { call(id); });
+    // A callback may be stored inline, have a destructor, or be too large to store inline.
+    if (id % 3 == 0) return schedule_as(action, delay, [this, id] { call(id); });
+    if (id % 3 == 1)
+      return schedule_as(action, delay, [this, ids = std::vector{id}] { call(ids[0]); });
     schedule_as(action, delay, [this, ids = std::array<WorkId, 12>{id}] { call(ids[0]); });
   }
   template <class F>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <loopcheck/detail/cancellations.hpp>
 #include <loopcheck/detail/inbox.hpp>
 #include <loopcheck/loop_base.hpp>
 #include <optional>
@@ -43,7 +44,7 @@ class Loop : public LoopBase {
   Handle set_timeout(std::chrono::milliseconds delay, F&& callback) {
     detail::Task& task = tasks_.make(std::forward<F>(callback));
     start(task, delay.count());
-    return tasks_.handle_of(task);
+    return tasks_.handle_of(task, std::is_trivially_destructible_v<std::decay_t<F>>);
   }
 
   /// Each period starts once the callback and its microtasks are done, even if they throw.
@@ -67,11 +68,11 @@ class Loop : public LoopBase {
   /// Works on a timer that is already due, and on an interval from inside its callback.
   /// Returns false for a stale handle.
   bool cancel(Handle handle) {
-    detail::Task* task = tasks_.find(handle);
-    if (task == nullptr) return false;
-    wheel_.remove(*task);
-    tasks_.retire(*task);
-    return true;
+    if (!tasks_.is_plain(handle)) return cancel_now(handle);
+    // Where the result is not used, the compiler drops this wait for the task's memory.
+    const bool was_pending = tasks_.find(handle) != nullptr && !cancellations_.holds(handle);
+    cancellations_.add(handle, tasks_, [this](Handle earlier) { cancel_now(earlier); });
+    return was_pending;
   }
 
   /// Queues a task from any thread, and wakes the loop. One thread's posts run in order.
@@ -127,6 +128,17 @@ class Loop : public LoopBase {
   bool in_checkpoint_ = false;
 
  private:
+  bool cancel_now(Handle handle) {
+    detail::Task* task = tasks_.find(handle);
+    if (task == nullptr) return false;
+    wheel_.remove(*task);
+    tasks_.retire(*task);
+    return true;
+  }
+  /// Has to come between the user's code and the next look at what is waiting.
+  void finish_cancellations() {
+    cancellations_.finish([this](Handle handle) { cancel_now(handle); });
+  }
   void run_microtasks();
   bool run_step();
   bool run_frame_if_due();
@@ -147,6 +159,7 @@ class Loop : public LoopBase {
   std::uint64_t burst_ = 0;
   std::uint64_t next_dating_ = 0;
   std::optional<std::int64_t> repeat_delay_;
+  detail::Cancellations cancellations_;
 
   detail::List<detail::Task> frame_callbacks_;
   detail::List<detail::Task> frame_batch_;

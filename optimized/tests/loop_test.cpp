@@ -62,6 +62,33 @@ TEST_F(VirtualLoop, AStaleHandleCancelsNothing) {
   EXPECT_EQ(log, "ab");
 }
 
+TEST_F(VirtualLoop, EachCancelOfABurstCountsOnce) {
+  std::vector<Handle> handles(100);
+  for (Handle& handle : handles) handle = loop.set_timeout(1ms, say('x'));
+  loop.set_timeout(1ms, say('a'));
+  for (std::size_t index = 0; index < handles.size(); ++index) {
+    EXPECT_TRUE(loop.cancel(handles[index]));
+    EXPECT_FALSE(loop.cancel(handles[index - index % 7]));
+  }
+  loop.run();
+  EXPECT_EQ(log, "a");
+}
+
+TEST_F(VirtualLoop, ACancelDestroysTheCallbackAtOnce) {
+  const auto token = std::make_shared<int>();
+  loop.cancel(loop.set_timeout(1s, [token] {}));
+  EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_F(VirtualLoop, ACallbacksDestructorMayCancelTheNextTask) {
+  Handle next;
+  loop.request_frame([guard = std::shared_ptr<void>(
+                          nullptr, [&](void* /*none*/) { loop.cancel(next); })](auto /*time*/) {});
+  next = loop.queue_task(say('x'));
+  loop.run();
+  EXPECT_EQ(log, "");
+}
+
 TEST_F(VirtualLoop, ACallbackIsDestroyedOnceItIsOver) {
   const auto token = std::make_shared<int>();
   Handle interval;

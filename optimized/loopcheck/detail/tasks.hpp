@@ -15,6 +15,8 @@ struct Handle {
   std::uint32_t loop = 0;
   std::uint32_t index = 0;
   std::uint32_t generation = 0;
+
+  bool operator==(const Handle&) const = default;
 };
 
 namespace detail {
@@ -66,11 +68,18 @@ class TaskTable {
     }
   }
 
-  Handle handle_of(const Task& task) const { return {serial_, task.index, task.generation}; }
+  /// A task is plain if its callback has no destructor.
+  Handle handle_of(const Task& task, bool plain = false) const {
+    return {serial_ | (plain ? kPlain : 0), task.index, task.generation};
+  }
+
+  bool is_plain(Handle handle) const { return handle.loop == (serial_ | kPlain); }
+  /// Where the task is, or was.
+  Task& slot_of(Handle handle) { return at(handle.index); }
 
   Task* find(Handle handle) {
-    if (handle.loop != serial_) return nullptr;
-    Task& task = at(handle.index);
+    if ((handle.loop & ~kPlain) != serial_) return nullptr;
+    Task& task = slot_of(handle);
     return task.generation == handle.generation ? &task : nullptr;
   }
 
@@ -98,6 +107,8 @@ class TaskTable {
  private:
   static constexpr std::uint32_t kChunkSize = 256;
   static constexpr std::uint32_t kGroupSize = 64;
+  /// A bit of Handle::loop. As a field of its own it would make handles slower to copy.
+  static constexpr std::uint32_t kPlain = 1;
 
   using Action = Task::Action;
 

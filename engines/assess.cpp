@@ -76,6 +76,8 @@ std::optional<std::string> why_it_cannot_run(const TestCase& test, Profile writt
   const Run run = pinned_run(test);
   if (!run.ran_to_its_end()) return run.message.substr(0, run.message.find('\n'));
   if (run.differs_from_real_output) return "it logs an error or takes a frame's time";
+  if (run.logs_an_object && engine.name != "node")
+    return "it logs an object, and only Node's way to print one is known";
   if (leaves_something_behind(run.trace, test.profile))
     return "it leaves a port open or a rejection unhandled";
   if (run.trace.events.back().time > 3000 * kMicrosPerMilli) return "it takes over 3 s";

@@ -23,6 +23,18 @@ Cause cause_of(const Sighting& sighting) {
   return {sighting.assessment.rule, sighting.test.program};
 }
 
+bool does_the_same(const Trace& first, const Trace& second) {
+  return !first_difference(first, second) &&
+         std::ranges::equal(first.works, second.works, {}, &Work::delay, &Work::delay);
+}
+
+/// In Bun and Deno, ports lack `on` until worker_threads is loaded, which is not a fault of order.
+bool lacks_its_module(const TestCase& test) {
+  const std::string source = print(test.program);
+  return source.find("MessageChannel") != std::string::npos &&
+         source.find("worker_threads") == std::string::npos;
+}
+
 /// Shrinks one failure on the engine itself.
 class Reducer {
  public:
@@ -39,25 +51,22 @@ class Reducer {
     if (!whole) return std::nullopt;
 
     // A race needs several tries for each step; a failure that came at once gets one.
-    const int tries = attempts_ == 1 ? 1 : 3;
+    tries_ = attempts_ == 1 ? 1 : 3;
     const auto patience = std::exchange(runner_->patience, runner_->patience / 4);
-    const auto deadline = steady_clock::now() + kTimeToShrink;
-    std::set<std::string> passed;
-    std::vector<Sighting> steps{*whole};
-    shrink(original_.test, [&](const TestCase& smaller) {
-      if (steady_clock::now() > deadline || !is_worth_running(smaller) ||
-          !passed.insert(print(smaller.program)).second)
-        return false;
-      std::optional<Sighting> sighting = reproduce(smaller, tries);
-      if (sighting) steps.push_back(std::move(*sighting));
-      return sighting.has_value();
-    });
+    deadline_ = steady_clock::now() + kTimeToShrink;
+    steps_ = {*whole};
+    // Code that is dead in the model cannot be taken for dead on an engine that printed more.
+    const bool printed_no_more = std::ranges::all_of(
+        whole->observed.lines, [lines = whole_.trace.lines()](const std::string& line) {
+          return std::ranges::count(lines, line) > 0;
+        });
+    if (!printed_no_more || !shrink_last_step(true)) shrink_last_step(false);
 
     // The smallest step that shows again in a fresh process.
     runner_->patience = patience;
-    for (std::size_t back = 1; back < steps.size(); back *= 2) {
+    for (std::size_t back = 1; back < steps_.size(); back *= 2) {
       runner_->restart();
-      if (std::optional<Sighting> confirmed = reproduce(steps[steps.size() - back].test, kTries))
+      if (std::optional<Sighting> confirmed = reproduce(steps_[steps_.size() - back].test, kTries))
         return confirmed;
     }
     return whole;
@@ -66,10 +75,39 @@ class Reducer {
  private:
   static constexpr int kTries = 8;
 
-  bool is_worth_running(const TestCase& test) const {
-    const Run run = pinned_run(test);
+  /// Most edits remove dead code. With `trusts_the_model` those are taken without a run on the
+  /// engine; it then returns false if the failure was lost on the way.
+  bool shrink_last_step(bool trusts_the_model) {
+    const TestCase start = steps_.back().test;
+    Run current = pinned_run(start);
+    bool is_confirmed = true;
+    const TestCase smallest = shrink(start, [&](const TestCase& smaller) {
+      Run run = pinned_run(smaller);
+      if (!is_worth_running(run) || (lacks_its_module(smaller) && !lacks_its_module(start)))
+        return false;
+      const bool is_trusted = trusts_the_model && does_the_same(current.trace, run.trace);
+      if (!is_trusted && (steady_clock::now() > deadline_ || !add_step(smaller, tries_)))
+        return false;
+      is_confirmed = !is_trusted;
+      current = std::move(run);
+      return true;
+    });
+    return is_confirmed || add_step(smallest, kTries);
+  }
+
+  bool add_step(const TestCase& test, int tries) {
+    if (!tried_.insert(print(test.program)).second) return false;
+    std::optional<Sighting> sighting = reproduce(test, tries);
+    if (sighting) steps_.push_back(std::move(*sighting));
+    return sighting.has_value();
+  }
+
+  bool is_worth_running(const Run& run) const {
     return is_as_clean(run, original_.assessment.nearest) &&
-           !leaves_something_behind(run.trace, test.profile);
+           (!run.logs_an_object || whole_.logs_an_object) &&
+           run.trace.logs.size() <=
+               std::max(whole_.trace.logs.size(), original_.observed.lines.size()) &&
+           !leaves_something_behind(run.trace, original_.test.profile);
   }
 
   std::optional<Sighting> reproduce(const TestCase& test, int tries) {
@@ -78,9 +116,11 @@ class Reducer {
       Observed observed =
           in_batch_ ? runner_->run_batch({&source, 1})[0] : runner_->run_alone(source, test.entry);
       Assessment assessment = assess(test, observed, engine_, strict_);
-      const bool hangs_alike = (observed.end == End::Hung) == (original_.observed.end == End::Hung);
+      const bool ends_alike = observed.end == End::Finished
+                                  ? original_.observed.end != End::Hung
+                                  : observed.end == original_.observed.end;
       if (assessment.verdict == Verdict::Fail &&
-          is_same_kind(assessment.rule, original_.assessment.rule) && hangs_alike) {
+          is_same_kind(assessment.rule, original_.assessment.rule) && ends_alike) {
         return Sighting{test, std::move(observed), std::move(assessment), original_.file};
       }
     }
@@ -91,6 +131,12 @@ class Reducer {
   bool strict_;
   const Sighting& original_;
   std::unique_ptr<Runner> runner_ = engine_.make_runner();
+  const Run whole_ = pinned_run(original_.test);
+  /// Each has failed on the engine, and is smaller than the one before.
+  std::vector<Sighting> steps_;
+  std::set<std::string> tried_;
+  steady_clock::time_point deadline_;
+  int tries_ = 1;
   bool in_batch_ = false;
   int attempts_ = 0;
 };
@@ -126,12 +172,14 @@ void add_finding(Sighting sighting, const ConformOptions& options, ConformResult
 
 }  // namespace
 
-// Each round shrinks the smallest failure of each kind that no finding explains yet.
+// Each round shrinks the smallest failure of each kind that no finding explains yet. A script
+// goes before a module, as it is easier to paste.
 void triage(const Engine& engine, const ConformOptions& options, std::vector<Sighting> failures,
             ConformResult& result) {
   result.accepted.resize(options.baseline.size());
-  std::ranges::sort(failures, {},
-                    [](const Sighting& sighting) { return sighting.test.program.capacity(); });
+  std::ranges::sort(failures, {}, [](const Sighting& sighting) {
+    return std::pair(sighting.test.entry == Entry::Module, sighting.test.program.capacity());
+  });
   std::list<Sighting> waiting(std::make_move_iterator(failures.begin()),
                               std::make_move_iterator(failures.end()));
 

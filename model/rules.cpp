@@ -170,6 +170,9 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "Each timer start reads a whole-millisecond clock that may advance at any moment."},
     {Rule::ListFifo, "list-fifo", kInNode, Must, Documented, "Node.js, lib/internal/timers.js",
      "Timers of the same delay fire in the order they were started."},
+    {Rule::NodeTimerOrder, "node-timer-order", kInNode, Must, Documented,
+     "Node.js, Timers: setTimeout",
+     "Timers of different delays fire by deadline, or a list of equal delays at a time."},
     {Rule::TimerPass, "timer-pass", kInNode, Must, Observed,
      "Node.js, lib/internal/timers.js: processTimers",
      "A pass reads the clock once, and runs all that is due in the earliest list before it turns "

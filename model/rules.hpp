@@ -60,6 +60,7 @@ enum class Rule : std::uint8_t {
   NodeDelayCoercion,
   TimerClock,
   ListFifo,
+  NodeTimerOrder,
   TimerPass,
   CrossList,
   StaleExpiry,

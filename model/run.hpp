@@ -68,6 +68,8 @@ struct Run {
   /// The program saw something that a real engine would show differently: an error with its stack,
   /// or a frame's timestamp.
   bool differs_from_real_output = false;
+  /// Each engine has its own way to print an object or a function. Ours is Node's.
+  bool logs_an_object = false;
 
   bool ran_to_its_end() const { return ending == Ending::Finished || ending == Ending::Uncaught; }
 };

@@ -22,6 +22,9 @@ using ObserverId = std::uint32_t;
 /// What a value means to the promise that is resolved with it.
 enum class Resolution : std::uint8_t { Plain, Thenable, Itself };
 
+/// How an EventTarget goes through its listeners.
+enum class Dispatch : std::uint8_t { AsNode, AsTheDom, SnapshotWithoutCapture };
+
 class Host {
  public:
   virtual ~Host() = default;
@@ -103,8 +106,8 @@ class Scheduler {
 
   // Node
 
-  /// Other runtimes with Node's loop give EventTarget the DOM's order of listeners.
-  virtual bool dispatches_as_the_dom_does() { return false; }
+  /// Runtimes with Node's loop differ in this.
+  virtual Dispatch way_to_dispatch() { return Dispatch::AsNode; }
   virtual void next_tick(WorkId /*work*/) { unsupported(); }
   virtual void refresh(WorkId /*timer*/) { unsupported(); }
   virtual void set_ref(WorkId /*work*/, Source /*source*/, bool /*ref*/) { unsupported(); }

@@ -149,6 +149,7 @@ Judgement judge(const Executable& executable, Profile profile, const Lines& log,
   if (judgement.verdict != Verdict::Fail) return judgement;
   judgement.rule =
       blame_line(judgement.nearest.trace, log, judgement.at, profile, executable.entry);
+  if (judgement.rule == Rule::TimerPass) judgement.rule = Rule::NodeTimerOrder;
   // If relaxing one more rule explains the line, that is the rule that was broken.
   for (const RuleInfo& info : rule_catalogue()) {
     const std::size_t index = index_of(info.rule);

@@ -39,6 +39,8 @@ class Environment {
   /// Whether other programs have run on this loop before.
   virtual bool loop_is_warm() const { return false; }
 
+  /// Says that the timer clock need not go in whole milliseconds.
+  virtual void use_fine_clock() {}
   /// `starts_timer` is set if the program is starting a new timer.
   virtual Instant read_timer_clock(bool /*starts_timer*/) { return {now_ / kMicrosPerMilli}; }
   /// The earliest of the deadlines, the first one in a tie, unless none has been reached at

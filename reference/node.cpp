@@ -8,7 +8,7 @@ namespace loopcheck::reference {
 // libuv's uv_run
 void NodeScheduler::run(WorkId script, Entry entry) {
   run_main(script, entry);
-  may_skip_timers_ = environment_->loop_is_warm();
+  may_skip_timers_ |= environment_->loop_is_warm();
   if (is_alive()) {
     // Node 20 loads an ES module from the poll phase, so its first timer phase comes later.
     const bool starts_in_poll =

@@ -82,7 +82,7 @@ SearchEnvironment::Variable SearchEnvironment::new_reading() {
   const Variable reading = constraints_.add_variable();
   constraints_.require(reading, std::exchange(latest_, reading), 0);
   if (const std::optional<Instant> bound = std::exchange(earliest_next_, std::nullopt)) {
-    constraints_.require(reading, bound->reading, bound->offset);
+    require_at_least({0, reading}, *bound);
   }
   return reading;
 }
@@ -95,25 +95,25 @@ Instant SearchEnvironment::read_timer_clock(bool starts_timer) {
     constexpr Millis kSlack = 1;
     const MeasuredStart& measured = starts[timers_started_++];
     const bool fits =
-        constraints_.require(instant.reading, origin_,
-                             static_cast<Millis>(std::floor(measured.before)) - kSlack) &&
-        constraints_.require(origin_, instant.reading,
-                             -static_cast<Millis>(std::ceil(measured.after)));
+        require_at_least(instant,
+                         {0, origin_, static_cast<Millis>(std::floor(measured.before)) - kSlack}) &&
+        require_at_least({0, origin_, static_cast<Millis>(std::ceil(measured.after))}, instant);
     if (!fits) throw Stop{};
   }
   return instant;
 }
 
-bool SearchEnvironment::require_at_least(Instant later, Instant earlier, Millis gap) {
-  return constraints_.require(later.reading, earlier.reading, earlier.offset - later.offset + gap);
+bool SearchEnvironment::require_at_least(Instant later, Instant earlier, Micros gap) {
+  return constraints_.require(later.reading, earlier.reading,
+                              (earlier.offset - later.offset) * kMicrosPerMilli + gap);
 }
 
 bool SearchEnvironment::require_first_due(std::span<const Instant> deadlines, std::size_t index,
                                           Instant time) {
   const bool none = index == deadlines.size();
   for (std::size_t other = 0; other < deadlines.size(); ++other) {
-    if (other != index &&
-        !require_at_least(deadlines[other], none ? time : deadlines[index], other < index ? 1 : 0))
+    if (other != index && !require_at_least(deadlines[other], none ? time : deadlines[index],
+                                            other < index ? tick_ : 0))
       return false;
   }
   return none || require_at_least(time, deadlines[index]);
@@ -159,10 +159,11 @@ void SearchEnvironment::reached_state(std::uint64_t state, std::span<const Insta
 
   Explorer::Zone zone;
   for (const Instant& from : all) {
-    const std::vector<std::optional<Millis>> gaps = constraints_.least_gaps_from(from.reading);
+    const std::vector<std::optional<Micros>> gaps = constraints_.least_gaps_from(from.reading);
     for (const Instant& to : all) {
-      const std::optional<Millis> gap = gaps[to.reading];
-      zone.push_back(gap ? *gap + to.offset - from.offset : std::numeric_limits<Millis>::min());
+      const std::optional<Micros> gap = gaps[to.reading];
+      zone.push_back(gap ? *gap + (to.offset - from.offset) * kMicrosPerMilli
+                         : std::numeric_limits<Micros>::min());
     }
   }
   for (const auto& [rule, trait] : traits_)

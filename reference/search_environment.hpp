@@ -23,6 +23,7 @@ class SearchEnvironment final : public Environment {
   std::size_t choose(Rule rule, std::size_t count) override;
   std::size_t choose_once(Rule rule, std::size_t count) override;
   bool loop_is_warm() const override { return explorer_.options_.warm_loop; }
+  void use_fine_clock() override { tick_ = 1; }
   Instant read_timer_clock(bool starts_timer) override;
   std::optional<std::size_t> first_due(std::span<const Instant> deadlines, Instant time,
                                        bool waited) override;
@@ -44,7 +45,7 @@ class SearchEnvironment final : public Environment {
   template <class ListOptions>
   std::size_t decide(Rule rule, ListOptions list_options);
   Variable new_reading();
-  bool require_at_least(Instant later, Instant earlier, Millis gap = 0);
+  bool require_at_least(Instant later, Instant earlier, Micros gap = 0);
   /// An index past the deadlines says that none is due.
   bool require_first_due(std::span<const Instant> deadlines, std::size_t index, Instant time);
   void spend_effort(std::uint64_t effort);
@@ -53,7 +54,10 @@ class SearchEnvironment final : public Environment {
   std::size_t decisions_made_ = 0;
   std::map<Rule, std::size_t> traits_;
 
+  /// In microseconds. While every bound is a whole number of milliseconds, so is some solution.
   Constraints constraints_;
+  /// The least by which one instant can follow another.
+  Micros tick_ = kMicrosPerMilli;
   std::uint64_t effort_counted_ = 0;
   /// Where the measuring clock has its zero.
   Variable origin_;

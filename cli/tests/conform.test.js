@@ -86,6 +86,26 @@ test("ignored delays, crashes and lost callbacks are findings", { skip }, () => 
   }
 });
 
+test("an engine that goes by deadline and not by list raises no alarm", { skip }, () => {
+  // Each real timer runs whichever callback has the earliest deadline.
+  const preload = `const real = setTimeout, waiting = [];
+    globalThis.setTimeout = (callback, ms) => {
+      waiting.push({ callback, deadline: performance.now() + ms });
+      waiting.sort((first, second) => first.deadline - second.deadline);
+      return real(() => waiting.shift().callback(), ms);
+    };`;
+  const program = write(
+    "lists.js",
+    `const spin = (ms) => { const end = Date.now() + ms; while (Date.now() < end); };
+    setTimeout(() => console.log("due at 300"), 300);
+    spin(200);
+    setTimeout(() => console.log("due at 350"), 150);
+    setTimeout(() => console.log("due at 500"), 300);
+    spin(320);`,
+  );
+  assert.deepEqual(summary(onNode(preload, program)), clean);
+});
+
 test("a command template runs any runtime, and what it lacks is left out", () => {
   const lacking = write("lacking.cjs", "delete globalThis.queueMicrotask;");
   const report = conform(

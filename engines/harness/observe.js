@@ -139,7 +139,11 @@ function missingFeatures(scope, load) {
     ["refresh", "refresh() on timers", () => timerHas("refresh")],
     ["io", "fs module", () => load?.("fs").promises],
     ["timers-promises", "timers/promises module", () => load?.("timers/promises")],
-    ["ports", "MessageChannel", () => scope.MessageChannel && scope.setTimeout],
+    [
+      "ports",
+      "MessageChannel",
+      () => (scope.document ? scope : load?.("worker_threads")).MessageChannel && scope.setTimeout,
+    ],
     ["events", "EventTarget", () => scope.EventTarget],
     ["throws", "process.on", listensToErrors],
     ["unhandled-rejections", "process.on", listensToErrors],

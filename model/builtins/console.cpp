@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "model/runtime/builtins.hpp"
@@ -71,6 +72,9 @@ std::string format_arguments(const Call& call) {
 }
 
 Completion log(const Call& call) {
+  if (std::ranges::any_of(call.arguments,
+                          [](Value value) { return value.is(Value::Type::Object); }))
+    call.runtime.note_logged_object();
   call.runtime.recorder.log(format_arguments(call));
   return {};
 }

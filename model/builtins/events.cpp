@@ -85,14 +85,16 @@ void call_in_node(Runtime& runtime, EventTarget& target, const Listener& listene
 }
 
 // DOM, "inner invoke".
-void run_dom_listeners(Runtime& runtime, EventTarget& target, DomEvent& event, bool capturing) {
+/// Without `capturing`, it runs the listeners of both phases.
+void run_dom_listeners(Runtime& runtime, EventTarget& target, DomEvent& event,
+                       std::optional<bool> capturing) {
   if (event.stopped) return;
   event.define(runtime.heap, "currentTarget"_name, &target);
   const std::uint32_t snapshot = runtime.host.listener_count;
   for (Listener* listener = target.first; listener != nullptr && !event.stopped_immediately;
        listener = listener->next) {
     runtime.budget.spend_steps(1);
-    if (listener->type != event.name || listener->capture != capturing || listener->removed)
+    if (listener->type != event.name || capturing == !listener->capture || listener->removed)
       continue;
     if (listener->serial > snapshot) {
       runtime.cite(Rule::ListenerSnapshot);
@@ -249,11 +251,17 @@ Completion set_handler(const Call& call) {
 void dispatch(Runtime& runtime, EventTarget& target, DomEvent& event) {
   event.dispatching = true;
   event.define(runtime.heap, "target"_name, &target);
-  const bool has_several_listeners = target.first != nullptr && target.first->next != nullptr;
-  if (runtime.profile == Profile::Node &&
-      !(has_several_listeners && runtime.scheduler->dispatches_as_the_dom_does())) {
-    if (has_several_listeners) runtime.cite(Rule::NodeListenerList);
+  const bool ways_differ =
+      target.first != nullptr && (target.first->next != nullptr || target.first->capture);
+  Dispatch way = Dispatch::AsTheDom;
+  if (runtime.profile == Profile::Node)
+    way = ways_differ ? runtime.scheduler->way_to_dispatch() : Dispatch::AsNode;
+  if (way == Dispatch::AsNode) {
+    if (ways_differ) runtime.cite(Rule::NodeListenerList);
     run_node_listeners(runtime, target, event);
+  } else if (way == Dispatch::SnapshotWithoutCapture) {
+    run_dom_listeners(runtime, target, event, std::nullopt);
+    event.stopped = event.stopped_immediately = false;
   } else {
     std::vector<EventTarget*> path;
     for (EventTarget* step = &target; step != nullptr; step = step->parent) path.push_back(step);

@@ -48,6 +48,7 @@ class Runtime final : public Host {
   /// Ends the run as Node ends the process.
   [[noreturn]] void exit_with(Value thrown);
   void warn(std::string diagnostic);
+  void note_logged_object() { run_.logs_an_object = true; }
   void note_inexact_output() { run_.differs_from_real_output = true; }
   Micros read_clock();
 

@@ -73,6 +73,14 @@ Generator::PromiseExpression Generator::host_promise() {
 Symbol Generator::channel() {
   const Symbol variable =
       numbered(u"channel", random_.below(std::min<std::size_t>(handle_count_, 2)));
+  if (profile_ == Profile::Node) {
+    // In Bun and Deno, ports lack `on` until this module is loaded.
+    shared("MessageChannel"_name, [&] {
+      const NodeId exported =
+          member(require_module(*this, "worker_threads"_name), "MessageChannel"_name);
+      prologue_.push_back(declare(Op::Const, {name("MessageChannel"_name), exported}));
+    });
+  }
   return shared(variable, [&] {
     prologue_.push_back(
         declare(Op::Const, {name(variable), node(Kind::New, {name("MessageChannel"_name)})}));

@@ -74,7 +74,23 @@ TEST(NodeOrders, MeasuredStartsBoundTheClock) {
             "pass");
   EXPECT_EQ(verdict_on("setTimeout(say('a'), 50); setTimeout(say('b'), 1);", "ab", Profile::Node,
                        measured),
-            "timer-pass");
+            "node-timer-order");
+}
+
+TEST(NodeOrders, AnEngineThatGoesByDeadlineMayHaveAFinerClock) {
+  // `i` comes before `t`, so less than a millisecond passes between the starts of `x` and `y`.
+  const std::string source =
+      "setTimeout(say('t'), 1); setTimeout(() => setImmediate(say('x')), 5);"
+      "setImmediate(() => { setTimeout(say('y'), 5); setImmediate(say('i')); });";
+  EXPECT_EQ(verdict_on(source, "itxy", Profile::Node), "pass");
+  EXPECT_EQ(verdict_on(source, "itxy", Profile::Node, kStrict), "timer-pass");
+}
+
+TEST(NodeOrders, OnlyNodesSourceHasAPassRunEveryDueTimer) {
+  const std::string source =
+      "setTimeout(() => setImmediate(say('i'))); setTimeout(say('t')); spin(9);";
+  EXPECT_EQ(orders_of(source, Profile::Node), (Outputs{"ti", "it"}));
+  EXPECT_EQ(orders_of(source, Profile::Node, kStrict), (Outputs{"ti"}));
 }
 
 TEST(NodeOrders, ManyEqualTimersHaveOneOrderAndAShortSearch) {
@@ -89,6 +105,16 @@ TEST(NodeOrders, OnlyStrictCheckingHoldsAnEngineToNodesSource) {
       "say(name)); port1.close(); }";
   EXPECT_EQ(verdict_on(closes, "ab", Profile::Node), "pass");
   EXPECT_EQ(verdict_on(closes, "ab", Profile::Node, kStrict), "close-reverse");
+}
+
+TEST(NodeOrders, OtherRuntimesMayDispatchInTheirOwnWay) {
+  const std::string source =
+      "const target = new EventTarget(); const add = () => target.addEventListener('x', say('l'));"
+      "target.addEventListener('x', add, { capture: true });"
+      "target.dispatchEvent(new Event('x')); target.dispatchEvent(new Event('x'));";
+  // As Node, Bun and Deno print it.
+  EXPECT_EQ(orders_of(source, Profile::Node), (Outputs{"ll", "lll", "l"}));
+  EXPECT_EQ(orders_of(source, Profile::Node, kStrict), (Outputs{"ll"}));
 }
 
 TEST(BrowserOrders, SourcesInterleaveAndEachKeepsItsOrder) {

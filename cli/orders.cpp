@@ -26,6 +26,12 @@ bool pinned_run_ends(const LoadedProgram& loaded, const Limits& limits) {
   return pinned.ran_to_its_end();
 }
 
+Lines without_trailing_space(Lines lines) {
+  for (std::string& line : lines) line.erase(line.find_last_not_of(" \t") + 1);
+  while (!lines.empty() && lines.back().empty()) lines.pop_back();
+  return lines;
+}
+
 std::vector<std::string_view> names_of(const auto& rules) {
   std::vector<std::string_view> names(rules.size());
   std::ranges::transform(rules, names.begin(), [](Rule rule) { return name_of(rule); });
@@ -88,11 +94,19 @@ int check(const ProgramOptions& options, const std::string& log_file, bool stric
     throw UsageError("loopcheck: only one of FILE and LOG can be standard input");
   const LoadedProgram loaded(options);
   loaded.require_known_profile();
-  const Lines lines = read_log(log_file);
+  Lines lines = read_log(log_file);
   if (!pinned_run_ends(loaded, options.limits)) return kInconclusive;
 
-  const Judgement judgement =
-      judge(loaded.executable, loaded.profile, lines, search_options(options, strict));
+  const SearchOptions search = search_options(options, strict);
+  Judgement judgement = judge(loaded.executable, loaded.profile, lines, search);
+  // Copying from a terminal adds space at the ends. It counts only if the program prints some.
+  if (judgement.verdict != Verdict::Pass && without_trailing_space(lines) != lines) {
+    const Lines printed = judgement.nearest.trace.lines();
+    if (without_trailing_space(printed) == printed) {
+      lines = without_trailing_space(lines);
+      judgement = judge(loaded.executable, loaded.profile, lines, search);
+    }
+  }
   if (judgement.verdict == Verdict::Pass) {
     fmt::print("PASS: the log is a permitted order in the {} profile\n", name_of(loaded.profile));
     return kPass;

@@ -135,6 +135,14 @@ test("orders lists the permitted outputs, and check judges a log", () => {
   );
 });
 
+test("check ignores trailing space in a log, unless the program prints some", () => {
+  const status = (source, input) =>
+    loopcheck(["check", write("spaces.js", source), "-", "--profile", "node"], { input }).status;
+  assert.equal(status('console.log("a");', "a  \n\n \n"), 0);
+  assert.equal(status('console.log("a"); console.log();', "a\n\n\n"), 1);
+  assert.equal(status('console.log("a ");', "a\n"), 1);
+});
+
 test("check does not guess the profile, and a spent budget is not a pass", () => {
   const plain = write("plain.js", "console.log(1);");
   assert.equal(loopcheck(["check", plain, "-"], { input: "1\n" }).status, 2);

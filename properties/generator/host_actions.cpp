@@ -16,7 +16,11 @@ void Generator::listen_for_errors() {
   const auto listen = [&](Symbol event, std::u16string_view prefix, NodeId detail) {
     // A throw from one of these listeners is fatal in Node.
     context_.may_throw = !in_node;
-    const NodeId function = listener(prefix, name(u"e"), detail);
+    NodeId function = listener(prefix, name(u"e"), detail);
+    // What this listener rejects is reported before any job can adopt it, which calls it again.
+    if (event == "rejectionHandled"_name)
+      function =
+          arrow({}, node(Kind::Block, {log_label(prefix), limited(statement(call({function})))}));
     context_.may_throw = true;
     prologue_.push_back(
         statement(call({in_node ? member("process"_name, "on"_name) : name("addEventListener"_name),

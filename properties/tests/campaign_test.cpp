@@ -56,7 +56,7 @@ TEST(Generator, GivesTheSameProgramsOnEveryCompiler) {
     for (const char character : print(generate(1, index).program))
       digest = digest * 31 + static_cast<unsigned char>(character);
   }
-  EXPECT_EQ(digest, 13875468942195316499U);
+  EXPECT_EQ(digest, 13800799719371913526U);
 }
 
 using InjectedFault = testing::TestWithParam<Fault>;

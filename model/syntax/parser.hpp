@@ -58,7 +58,7 @@ class Parser {
   NodeId statement();
   NodeId sub_statement();
   NodeId block();
-  NodeId declaration();
+  NodeId declaration(bool heads_a_loop = false);
   NodeId binding_pattern();
   NodeId if_statement();
   NodeId for_statement();

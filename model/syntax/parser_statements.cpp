@@ -49,7 +49,7 @@ NodeId Parser::block() {
   return add(node, statements);
 }
 
-NodeId Parser::declaration() {
+NodeId Parser::declaration(bool heads_a_loop) {
   Node node = here(Kind::Declaration);
   node.op = operator_spelled(token_.spelling, Op::Var, Op::Const).value_or(Op::None);
   advance();
@@ -58,7 +58,8 @@ NodeId Parser::declaration() {
     const NodeId target = binding_pattern();
     const NodeId value = accept("=") ? assignment() : Program::kEmpty;
     const bool needs_value = node.op == Op::Const || program_[target].kind != Kind::Identifier;
-    if (needs_value && value == Program::kEmpty && !at("of") && !at("in")) unexpected("`=`");
+    const bool loop_gives_value = heads_a_loop && (at("of") || at("in"));
+    if (needs_value && value == Program::kEmpty && !loop_gives_value) unexpected("`=`");
     declarators.push_back(add(at_start_of(target, Kind::Declarator), {target, value}));
   } while (accept(","));
   return add(node, declarators);
@@ -98,7 +99,7 @@ NodeId Parser::for_statement() {
   NodeId init = Program::kEmpty;
   const bool declares = at("var") || at("let") || at("const");
   if (declares) {
-    init = declaration();
+    init = declaration(true);
   } else if (!at(";")) {
     init = expression();
   }

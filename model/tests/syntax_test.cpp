@@ -74,6 +74,7 @@ TEST(Refusals, NameThePlaceAndTheConstruct) {
       {"console.log(“a”);", "1:13: unexpected character `“`; use straight quotes"},
       {"f(1,\n  2", "2:4: syntax error"},
       {"'abc", "1:1: this string never ends"},
+      {"const i\nof", "2:1: syntax error"},
       {"a ?? b || c", "1:3: syntax error"},
       {"x = { a = 1 };", "1:7: an object's property takes `:`"},
       {"// @click body", "1:1: write a click as"},

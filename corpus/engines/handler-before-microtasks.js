@@ -1,0 +1,8 @@
+// Bun 1.5.0 runs the microtask before the listener.
+// @profile node
+// @rule throw-with-handler
+process.on("uncaughtException", () => console.log("caught"));
+Promise.resolve().then(() => console.log("promise"));
+throw "error";
+// @expect caught
+// @expect promise

@@ -5,7 +5,6 @@ namespace loopcheck {
 void NodeLoop::poll_phase() {
   if (io_count_ == 0 && ready_ports_ == 0) {
     if (immediate_refs_ > 0 || !closing_.empty() || !is_alive()) return;
-    wheel_.advance(now_in_millis(), due_lists_);
     while (due_lists_.empty()) {
       advance(std::chrono::milliseconds(wheel_.next_deadline()) - now());
       wheel_.advance(now_in_millis(), due_lists_);

@@ -169,6 +169,13 @@ TEST_F(VirtualLoop, TimeSaturatesAndNeverGoesBack) {
   EXPECT_EQ(loop.now(), end);
 }
 
+TEST(BrowserLoop, IdleWorkCountsAsAStep) {
+  BrowserLoop browser(Clock::Virtual);
+  browser.request_idle(0ms, [](bool /*timed_out*/) {});
+  EXPECT_TRUE(browser.step());
+  EXPECT_FALSE(browser.step());
+}
+
 TEST(Destruction, FreesWaitingWorkWithoutRunningIt) {
   const auto token = std::make_shared<int>(0);
   std::optional<Remote> remote;
@@ -189,6 +196,17 @@ TEST(Destruction, FreesWaitingWorkWithoutRunningIt) {
   EXPECT_FALSE(remote->post([token] {}));
   EXPECT_EQ(token.use_count(), 1);
   EXPECT_EQ(*token, 0);
+}
+
+TEST(Destruction, FreesATaskThatTakesThePlaceOfOneAlreadyFreed) {
+  const auto token = std::make_shared<int>();
+  {
+    Loop loop;
+    loop.queue_task([] {});
+    loop.queue_task([again = std::shared_ptr<void>(
+                         nullptr, [&](void* /*null*/) { loop.queue_task([token] {}); })] {});
+  }
+  EXPECT_EQ(token.use_count(), 1);
 }
 
 TEST(Destruction, FreesTheWorkOfTheHostLoopsToo) {
@@ -232,6 +250,16 @@ TEST(RealClock, ATimerCountsFromItsStartAndNotFromTheEndOfSlowWork) {
   std::this_thread::sleep_for(5ms);
   loop.step();
   EXPECT_TRUE(fired);
+}
+
+TEST(RealClock, SoDoesEachOfTheFirstSixteenTimersOfABurst) {
+  for (int earlier = 1; earlier < 16; ++earlier) {
+    Loop loop;
+    for (int count = 0; count < earlier; ++count) loop.set_timeout(1h, [] {});
+    loop.set_timeout(3ms, [] {});
+    std::this_thread::sleep_for(5ms);
+    EXPECT_TRUE(loop.step());
+  }
 }
 
 TEST(RealClock, BusyTasksDoNotStarveATimer) {

@@ -137,7 +137,8 @@ function catcher() {
   return "";
 }
 
-if (catcher() !== "") throw new Error("the tests have to pass before anything is changed");
+const failing = catcher() ?? "the build";
+if (failing !== "") throw new Error(`before anything is changed, there is a failure in ${failing}`);
 let [tried, survivors] = [0, 0];
 for (const { file, line, before, after } of allMutants()) {
   if (tried === Number(count)) break;

@@ -142,7 +142,7 @@ function missingFeatures(scope, load) {
     [
       "ports",
       "MessageChannel",
-      () => (scope.document ? scope : load?.("worker_threads")).MessageChannel && scope.setTimeout,
+      () => (scope.document ? scope : load?.("worker_threads"))?.MessageChannel && scope.setTimeout,
     ],
     ["events", "EventTarget", () => scope.EventTarget],
     ["throws", "process.on", listensToErrors],

@@ -100,10 +100,11 @@ int check(const ProgramOptions& options, const std::string& log_file, bool stric
   const SearchOptions search = search_options(options, strict);
   Judgement judgement = judge(loaded.executable, loaded.profile, lines, search);
   // Copying from a terminal adds space at the ends. It counts only if the program prints some.
-  if (judgement.verdict != Verdict::Pass && without_trailing_space(lines) != lines) {
+  if (Lines tidied = without_trailing_space(lines);
+      judgement.verdict != Verdict::Pass && tidied != lines) {
     const Lines printed = judgement.nearest.trace.lines();
     if (without_trailing_space(printed) == printed) {
-      lines = without_trailing_space(lines);
+      lines = std::move(tidied);
       judgement = judge(loaded.executable, loaded.profile, lines, search);
     }
   }

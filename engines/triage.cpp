@@ -80,11 +80,11 @@ class Reducer {
   bool shrink_last_step(bool trusts_the_model) {
     const TestCase start = steps_.back().test;
     Run current = pinned_run(start);
+    const bool keeps_its_module = !lacks_its_module(start);
     bool is_confirmed = true;
     const TestCase smallest = shrink(start, [&](const TestCase& smaller) {
       Run run = pinned_run(smaller);
-      if (!is_worth_running(run) || (lacks_its_module(smaller) && !lacks_its_module(start)))
-        return false;
+      if (!is_worth_running(run) || (keeps_its_module && lacks_its_module(smaller))) return false;
       const bool is_trusted = trusts_the_model && does_the_same(current.trace, run.trace);
       if (!is_trusted && (steady_clock::now() > deadline_ || !add_step(smaller, tries_)))
         return false;

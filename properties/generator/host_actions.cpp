@@ -79,10 +79,8 @@ Symbol Generator::channel() {
       numbered(u"channel", random_.below(std::min<std::size_t>(handle_count_, 2)));
   if (profile_ == Profile::Node) {
     // In Bun and Deno, ports lack `on` until this module is loaded.
-    shared("MessageChannel"_name, [&] {
-      const NodeId exported =
-          member(require_module(*this, "worker_threads"_name), "MessageChannel"_name);
-      prologue_.push_back(declare(Op::Const, {name("MessageChannel"_name), exported}));
+    shared_constant(u"MessageChannel", [](Builder& build) {
+      return build.member(require_module(build, "worker_threads"_name), "MessageChannel"_name);
     });
   }
   return shared(variable, [&] {

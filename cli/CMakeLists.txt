@@ -1,7 +1,9 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(loopcheck
+  baseline.cpp
   conform.cpp
+  conform_report.cpp
   corpus.cpp
   explain.cpp
   explain_page.cpp
@@ -9,6 +11,7 @@ add_executable(loopcheck
   files.cpp
   main.cpp
   orders.cpp
+  outputs.cpp
   report.cpp
   rules.cpp
   run.cpp
@@ -28,8 +31,9 @@ target_compile_definitions(loopcheck PRIVATE
   LOOPCHECK_VERSION="${PROJECT_VERSION}" LOOPCHECK_CORPUS_FROM_BIN="${corpus_from_bin}")
 
 if(LOOPCHECK_TESTS)
-  foreach(area conform docs explain run verify)
+  foreach(area baseline browser check conform docs explain false_alarms false_passes outputs run verify)
     add_test(NAME cli.${area} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/tests/${area}.test.js)
-    set_tests_properties(cli.${area} PROPERTIES ENVIRONMENT LOOPCHECK=$<TARGET_FILE:loopcheck> TIMEOUT 400 COST 100)
+    set_tests_properties(cli.${area} PROPERTIES
+      ENVIRONMENT LOOPCHECK=$<TARGET_FILE:loopcheck> SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
   endforeach()
 endif()

@@ -23,6 +23,8 @@ struct ProgramOptions {
   std::string file;
   std::optional<Profile> profile = {};
   Limits limits = {};
+  /// For a search of the permitted orders.
+  std::optional<std::chrono::duration<double>> timeout = {};
 };
 
 struct ReportOptions {
@@ -36,7 +38,13 @@ struct EngineOptions {
   std::string binary;
   std::filesystem::path preload;
   std::string baseline;
+  bool updates_baseline = false;
   bool strict = false;
+  Features without;
+  /// What the user did not give comes from the baseline.
+  bool has_seed = false;
+  bool has_amount = false;
+  bool has_shard = false;
   /// Run in place of generated programs.
   std::vector<std::filesystem::path> files;
 };
@@ -58,7 +66,7 @@ int corpus(std::vector<std::filesystem::path> paths, const std::string& fault,
 int conform(const EngineOptions& options, const Workload& workload, const ReportOptions& report);
 int explain(const ProgramOptions& program, const ExplainOptions& options);
 int shrink(const ProgramOptions& program, const std::string& fault, const std::string& command,
-           const std::filesystem::path& out);
+           const Workload& workload, const std::filesystem::path& out);
 int rules(bool json);
 int faults(const Workload& workload, bool json);
 int orders(const ProgramOptions& options, bool strict, bool json);

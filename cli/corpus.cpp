@@ -31,8 +31,9 @@ std::string describe_mismatch(const std::vector<std::string>& expected,
 TestResult check_case(const LoadedProgram& loaded, const SchedulerFactory& candidate,
                       std::string_view candidate_name, Rule& rule) {
   const Directives& directives = loaded.directives;
-  rule = directives.rules[0];
-  const Comparison comparison = compare(loaded.executable, loaded.profile, candidate, {});
+  const auto fixed = std::ranges::find(directives.rules, Force::Must, [](Rule named) { return info_of(named).force; });
+  rule = fixed == directives.rules.end() ? Rule::PinnedOrder : *fixed;
+  const Comparison comparison = compare_isolated(loaded.executable, loaded.profile, candidate, {});
   loaded.require_supported(comparison.expected);
   TestResult result{loaded.source.name, Verdict::Fail};
   const Run& run = comparison.expected;
@@ -61,11 +62,13 @@ TestResult check_case(const LoadedProgram& loaded, const SchedulerFactory& candi
 int corpus(std::vector<fs::path> paths, const std::string& fault, const ReportOptions& report) {
   const SchedulerFactory candidate = candidate_scheduler(fault);
   if (paths.empty()) paths.push_back(shipped_corpus());
+  paths = cases_in(paths);
+  require_safe_output("--junit", report.junit, paths);
   const Stopwatch stopwatch;
   std::vector<TestResult> results;
   Json failures = Json::array();
   bool has_bad_input = false;
-  for (const fs::path& path : cases_in(paths)) {
+  for (const fs::path& path : paths) {
     Json failure{{"file", path.string()}, {"rule", nullptr}};
     try {
       const LoadedProgram loaded({.file = path.string()});
@@ -93,7 +96,6 @@ int corpus(std::vector<fs::path> paths, const std::string& fault, const ReportOp
     failures.push_back(failure);
   }
 
-  write_junit(report.junit, "loopcheck corpus", results, stopwatch.seconds());
   const auto count = [&](Verdict verdict) {
     return std::ranges::count(results, verdict, &TestResult::verdict);
   };
@@ -106,9 +108,9 @@ int corpus(std::vector<fs::path> paths, const std::string& fault, const ReportOp
                    ? ""
                    : fmt::format(", {} could not be checked", count(Verdict::Inconclusive)));
   }
-  if (has_bad_input) return kBadInput;
-  if (count(Verdict::Fail) > 0) return kFail;
-  return count(Verdict::Inconclusive) > 0 ? kInconclusive : kPass;
+  ExitCode exit_code = count(Verdict::Inconclusive) > 0 ? kInconclusive : kPass;
+  if (count(Verdict::Fail) > 0) exit_code = kFail;
+  return with_junit(has_bad_input ? kBadInput : exit_code, report.junit, {"loopcheck corpus", results, stopwatch.seconds()});
 }
 
 }  // namespace loopcheck::cli

@@ -12,12 +12,12 @@
 namespace loopcheck::cli {
 namespace {
 
-/// As events_around.
-Lines lines_around(Lines lines, std::size_t at) {
+/// Starts `before` lines before that one.
+Lines lines_around(Lines lines, std::size_t at, std::size_t before) {
   lines.emplace_back("(end)");
   lines.resize(std::min(lines.size(), at + kRowsAround + 1));
   lines.erase(lines.begin(),
-              lines.begin() + static_cast<std::ptrdiff_t>(at - std::min(at, kRowsAround)));
+              lines.begin() + static_cast<std::ptrdiff_t>(at - before));
   return lines;
 }
 
@@ -25,7 +25,7 @@ Verdict compare_schedulers(Explanation& explanation, const ExplainOptions& optio
                            const Limits& limits) {
   const LoadedProgram& program = explanation.program;
   Comparison comparison =
-      compare(program.executable, program.profile, candidate_scheduler(options.fault),
+      compare_isolated(program.executable, program.profile, candidate_scheduler(options.fault),
               {.limits = limits, .detailed = true});
   explanation.run = std::move(comparison.expected);
   if (!comparison.violation) return Verdict::Pass;
@@ -46,8 +46,9 @@ Verdict compare_log(Explanation& explanation, const std::string& log_file,
                     const SearchOptions& search) {
   const LoadedProgram& program = explanation.program;
   program.require_known_profile();
-  const Lines log = read_log(log_file);
-  Judgement judgement = judge(program.executable, program.profile, log, search);
+  const EngineLog printed = read_log(log_file, program, run_program(program.executable, program.profile, reference::make_pinned_scheduler, {.limits = search.limits}));
+  const Lines& log = printed.lines;
+  Judgement judgement = judge(program.executable, program.profile, printed, search);
   explanation.run = std::move(judgement.nearest);
   if (judgement.verdict == Verdict::Pass) return Verdict::Pass;
   const Trace& trace = explanation.run.trace;
@@ -61,11 +62,19 @@ Verdict compare_log(Explanation& explanation, const std::string& log_file,
     parting.summary += ". That proves nothing, since " + judgement.why_inconclusive;
   }
   parting.at =
-      judgement.at < expected.size() ? trace.events_of_lines()[judgement.at] : trace.events.size();
-  parting.row = std::min(judgement.at, kRowsAround);
-  parting.expected = lines_around(expected, judgement.at);
-  parting.actual = lines_around(log, judgement.at);
+      judgement.followed < expected.size() ? trace.events_of_lines()[judgement.followed] : trace.events.size();
+  parting.row = std::min({judgement.at, judgement.followed, kRowsAround});
+  parting.expected = lines_around(expected, judgement.followed, parting.row);
+  parting.actual = lines_around(log, judgement.at, parting.row);
   return judgement.verdict;
+}
+
+void print_table(const Explanation& explanation) {
+  const char* no_colour = std::getenv("NO_COLOR");
+  const bool has_colour = isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == '\0');
+  fmt::print("{}", explanation_as_table(explanation, has_colour));
+  std::fflush(stdout);
+  explanation.program.explain_ending(explanation.run);
 }
 
 }  // namespace
@@ -99,10 +108,12 @@ std::string_view Explanation::phase_of(Source source) const {
 }
 
 int explain(const ProgramOptions& program, const ExplainOptions& options) {
+  require_safe_output("--html", options.html, {program.file, options.log_file});
+  if (program.file == "-" && options.log_file == "-")
+    throw UsageError("loopcheck: only one of FILE and --log can be standard input");
   const LoadedProgram loaded(program);
-  SearchOptions search{.relaxed = options.strict ? RuleSet() : reference::relaxable_rules(),
-                       .limits = program.limits,
-                       .detailed = true};
+  SearchOptions search = search_options(program, options.strict);
+  search.detailed = true;
   Explanation explanation{loaded};
   Verdict verdict = Verdict::Pass;
   if (options.compare || !options.fault.empty()) {
@@ -121,19 +132,15 @@ int explain(const ProgramOptions& program, const ExplainOptions& options) {
       free_steps(loaded.executable, loaded.profile,
                  std::span(events).first(std::min(events.size(), kMostEventsExplained)), search);
 
+  try {
+    if (!options.html.empty()) write_file(options.html, explanation_as_page(explanation));
+  } catch (const UsageError&) {
+    print_table(explanation);
+    throw;
+  }
   if (options.html.empty()) {
-    const char* no_colour = std::getenv("NO_COLOR");
-    fmt::print("{}",
-               explanation_as_table(explanation, isatty(STDOUT_FILENO) == 1 &&
-                                                     (no_colour == nullptr || *no_colour == '\0')));
-    std::fflush(stdout);
-    loaded.explain_ending(explanation.run);
+    print_table(explanation);
   } else {
-    if (std::filesystem::exists(options.html) && program.file != "-" &&
-        std::filesystem::equivalent(options.html, program.file)) {
-      throw UsageError("loopcheck: --html names the program itself; choose another file");
-    }
-    write_file(options.html, explanation_as_page(explanation));
     fmt::print(stderr, "Wrote {}\n", options.html.string());
   }
   return verdict == Verdict::Pass ? exit_code_of(explanation.run.ending) : exit_code_of(verdict);

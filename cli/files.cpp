@@ -12,16 +12,13 @@
 #include "model/text.hpp"
 
 namespace loopcheck::cli {
-namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail_on(const std::string& path, std::string_view action) {
+void fail_on(const std::string& path, std::string_view action) {
   throw UsageError(fmt::format("{}: error: cannot {} it: {}", path, action,
                                std::generic_category().message(errno)));
 }
-
-}  // namespace
 
 SourceFile SourceFile::read(const std::string& path, std::size_t most_bytes) {
   std::ifstream file;
@@ -41,7 +38,7 @@ SourceFile SourceFile::read(const std::string& path, std::size_t most_bytes) {
                                    source.name, most_bytes >> 20));
     }
   }
-  if (in.bad()) fail_on(path, "read");
+  if (in.bad() || (path == "-" && std::ferror(stdin) != 0)) fail_on(path, "read");
   return source;
 }
 
@@ -124,16 +121,13 @@ std::vector<fs::path> cases_in(const std::vector<fs::path>& paths) {
   return cases;
 }
 
-std::vector<std::string> read_log(const std::string& path) {
+EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const Run& pinned) {
   constexpr std::size_t kMaxLogBytes = std::size_t{256} << 20;
   const SourceFile log = SourceFile::read(path, kMaxLogBytes);
-  return split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); })));
-}
-
-void write_file(const std::filesystem::path& path, std::string_view text) {
-  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path());
-  std::ofstream file(path, std::ios::binary);
-  if (!(file << text << std::flush)) fail_on(path.string(), "write");
+  constexpr std::ptrdiff_t kMaxLogLines = 4'000'000;
+  if (std::ranges::count(log.bytes, '\n') > kMaxLogLines)
+    throw UsageError(fmt::format("{}: error: the log is over the limit of {} lines", log.name, kMaxLogLines));
+  return {split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); }))), loaded.program, pinned};
 }
 
 std::string printable(std::string_view text) {

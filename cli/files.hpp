@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "model/case_file.hpp"
+#include "properties/engine_log.hpp"
 
 namespace loopcheck::cli {
 
@@ -54,13 +55,14 @@ class LoadedProgram {
   bool profile_is_a_guess = false;
 };
 
-/// The lines of what an engine printed.
-std::vector<std::string> read_log(const std::string& path);
+/// What an engine printed when it ran the program.
+EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const Run& pinned);
 
 /// The files named, and the .js and .mjs files in and below the folders named.
 std::vector<std::filesystem::path> cases_in(const std::vector<std::filesystem::path>& paths);
 
-void write_file(const std::filesystem::path& path, std::string_view text);
+/// Throws UsageError with the reason in errno.
+[[noreturn]] void fail_on(const std::string& path, std::string_view action);
 
 /// Control characters in a user's text would act on the terminal.
 std::string printable(std::string_view text);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <csignal>
 #include <random>
+#include <span>
 #include <thread>
 
 #include "cli/commands.hpp"
@@ -15,13 +16,26 @@ namespace {
 
 std::atomic<bool> interrupted = false;
 
-/// Lets Ctrl-C end the run in good order. With `only_once`, a second one ends the process.
-const std::atomic<bool>* watch_for_interrupt(bool only_once) {
+/// Lets a signal end the run in good order, with its processes and folders cleaned up. A read that
+/// is waiting fails, and does not start again.
+const std::atomic<bool>* watch_for_interrupt() {
   struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESTART | (only_once ? SA_RESETHAND : 0));
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
   return &interrupted;
+}
+
+/// An unset variable in a CI script would otherwise mean the default, and so check something else.
+void require_values(std::span<char*> arguments) {
+  for (std::size_t index = 1; index < arguments.size(); ++index) {
+    const std::string_view word = arguments[index];
+    const std::string_view before = arguments[index - 1];
+    if (word.starts_with("--") && word.find('=') == word.size() - 1)
+      throw UsageError(fmt::format("loopcheck: the value of {} is empty", word.substr(0, word.size() - 1)));
+    if (word.find_first_not_of(" \t") != std::string_view::npos) continue;
+    throw UsageError(before.starts_with("--") ? fmt::format("loopcheck: the value after {} is empty", before)
+                                              : fmt::format("loopcheck: argument {} is empty", index));
+  }
 }
 
 /// CLI11 alone would read 010 as octal and wrap a negative number around.
@@ -56,6 +70,7 @@ class CommandLine {
   }
 
   int run(int argc, char** argv) {
+    require_values({argv, static_cast<std::size_t>(argc)});
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -80,6 +95,7 @@ class CommandLine {
                 [this] { return verify(interruptible(), fault_, report_); });
     add_workload(verifying);
     add_fault(verifying);
+    add_seconds(verifying, "--timeout", workload_.timeout, "Processor time after which the scheduler has hung (default 2)");
 
     CLI::App& generating =
         command("gen", "Write the programs that verify runs for a seed",
@@ -129,6 +145,7 @@ class CommandLine {
                 [this] { return orders(program_, strict_, report_.json); });
     add_program(listing);
     add_strict(listing);
+    add_search_time(listing);
     add_json(listing);
 
     CLI::App& checking = command("check", "Is a log an output that the rules permit?",
@@ -138,6 +155,7 @@ class CommandLine {
     checking.add_option("LOG", log_file_, "What an engine printed; - is standard input")
         ->required();
     add_strict(checking);
+    add_search_time(checking);
 
     CLI::App& explaining =
         command("explain", "Show a run step by step, with the rule behind each step",
@@ -159,16 +177,18 @@ class CommandLine {
         ->excludes(comparing)
         ->excludes(add_fault(explaining));
     add_strict(explaining);
+    add_search_time(explaining);
 
     CLI::App& shrinking =
         command("shrink", "Shrink a failing program, and save it as a corpus case",
                 "crash.js --command 'my-runtime {}'",
-                [this] { return shrink(program_, fault_, shrink_command_, report_.out); });
+                [this] { return shrink(program_, fault_, shrink_command_, interruptible(), report_.out); });
     add_program(shrinking);
     shrinking
         .add_option("--command", shrink_command_,
                     "Keep this command failing or hanging; {} stands for the file")
         ->excludes(add_fault(shrinking));
+    add_seconds(shrinking, "--timeout", workload_.timeout, "When a try has hung (default: from how long the first ones take)");
     add_out(shrinking);
   }
 
@@ -176,10 +196,11 @@ class CommandLine {
     CLI::App& app = command("conform", "Judge a real runtime, browser or library",
                             "--engine node --preload fake-timers.cjs --programs 1000", [this] {
                               engine_.strict = strict_;
-                              // Its children and folders have to be cleaned up, however often
-                              // Ctrl-C is pressed.
-                              workload_.interrupted = watch_for_interrupt(false);
-                              return conform(engine_, workload_, report_);
+                              const CLI::App& given = *app_.get_subcommands().front();
+                              engine_.has_seed = given.count("--seed") > 0;
+                              engine_.has_amount = given.count("--programs") + given.count("--time") > 0;
+                              engine_.has_shard = given.count("--shard") > 0;
+                              return conform(engine_, interruptible(), report_);
                             });
     app.add_option("FILE", engine_.files,
                    "Programs, or folders of them, to run in place of generated ones");
@@ -190,9 +211,12 @@ class CommandLine {
         ->type_name("PATH");
     app.add_option("--preload", engine_.preload, "A CommonJS script to run before each program")
         ->type_name("FILE");
-    app.add_option("--baseline", engine_.baseline,
-                   "An earlier --json report, whose findings are accepted")
+    CLI::Option* baseline = app.add_option("--baseline", engine_.baseline,
+                   "An earlier --json report: run its programs, and accept its failures")
         ->type_name("FILE");
+    app.add_flag("--update-baseline", engine_.updates_baseline, "Replace the baseline with this run's report")
+        ->needs(baseline);
+    add_seconds(app, "--timeout", workload_.timeout, "For the engine to start, and a program to end (default: from its start-up)");
     add_strict(app);
     add_workload(app);
   }
@@ -235,8 +259,10 @@ class CommandLine {
            "--without",
            [this](const std::vector<std::string>& names) {
              for (const std::string& name : names) {
-               if (const std::optional<Feature> feature = feature_named(name))
+               if (const std::optional<Feature> feature = feature_named(name)) {
                  workload_.generator.features.set(*feature, false);
+                 engine_.without.set(*feature);
+               }
              }
            },
            "Features to leave out, such as ports,io")
@@ -250,16 +276,7 @@ class CommandLine {
     CLI::Option* programs =
         app.add_option("--programs", workload_.programs, "How many, over all shards")
             ->transform(whole_number(1, kMostPrograms));
-    app.add_option_function<double>(
-           "--time",
-           [this](double seconds) {
-             if (std::isnan(seconds) || seconds <= 0 || seconds >= 1e9)
-               throw CLI::ValidationError("--time", "give a number of seconds above 0");
-             workload_.duration = std::chrono::duration<double>(seconds);
-           },
-           "How long to run (default 5)")
-        ->type_name("SECONDS")
-        ->excludes(programs);
+    add_seconds(app, "--time", workload_.duration, "How long to run (default 5)")->excludes(programs);
     add_jobs(app);
     app.add_option("--shard", "Run only part I of N; I counts from 0 or from 1")
         ->type_name("I/N")
@@ -281,6 +298,21 @@ class CommandLine {
     return {static_cast<std::uint64_t>(index % count), static_cast<std::uint64_t>(count)};
   }
 
+  template <class Duration>
+  static CLI::Option* add_seconds(CLI::App& app, const std::string& name, Duration& duration, const std::string& help) {
+    return app.add_option_function<double>(
+           name,
+           [name, &duration](double seconds) {
+             if (std::isnan(seconds) || seconds <= 0 || seconds >= 1e9)
+               throw CLI::ValidationError(name, "give a number of seconds above 0");
+             duration = std::chrono::duration<double>(seconds);
+           },
+           help)
+        ->type_name("SECONDS");
+  }
+  void add_search_time(CLI::App& app) {
+    add_seconds(app, "--timeout", program_.timeout, "The longest to search (default 10)");
+  }
   void add_jobs(CLI::App& app) {
     app.add_option("--jobs", workload_.jobs, "How many at a time (default: all cores)")
         ->transform(whole_number(1, 1024));
@@ -296,7 +328,7 @@ class CommandLine {
   }
   void add_strict(CLI::App& app) {
     app.add_flag("--strict", strict_,
-                 "Drop the browsers' waivers, and enforce what Node's source does");
+                 "Drop the waivers, and fail any difference from Node");
   }
   void add_json(CLI::App& app) { app.add_flag("--json", report_.json, "Print one JSON document"); }
   void add_reports(CLI::App& app) {
@@ -305,7 +337,7 @@ class CommandLine {
   }
 
   const Workload& interruptible() {
-    workload_.interrupted = watch_for_interrupt(true);
+    workload_.interrupted = watch_for_interrupt();
     return workload_;
   }
 
@@ -334,13 +366,14 @@ int main(int argc, char** argv) {
   using namespace loopcheck::cli;
   try {
     const int exit_code = CommandLine().run(argc, argv);
-    if (std::fflush(stdout) != 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    // An earlier flush may have failed, and dropped what it held.
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw std::runtime_error("cannot write the output");
     return exit_code;
   } catch (const UsageError& error) {
     std::cerr << error.what() << '\n';
   } catch (const std::exception& error) {
     std::cerr << "loopcheck: " << error.what() << '\n';
   }
-  return kBadInput;
+  return interrupted ? kInconclusive : kBadInput;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "cli/files.hpp"
 #include "cli/report.hpp"
@@ -13,23 +14,22 @@
 namespace loopcheck::cli {
 namespace {
 
-SearchOptions search_options(const ProgramOptions& options, bool strict) {
-  return {.relaxed = strict ? RuleSet() : reference::relaxable_rules(), .limits = options.limits};
-}
-
-/// Says why if the pinned run does not end, in which case no search would.
-bool pinned_run_ends(const LoadedProgram& loaded, const Limits& limits) {
-  const Run pinned = run_program(loaded.executable, loaded.profile,
-                                 reference::make_pinned_scheduler, {.limits = limits});
+/// If it does not end, no search would, and this says why.
+Run run_pinned(const LoadedProgram& loaded, const Limits& limits) {
+  Run pinned = run_program(loaded.executable, loaded.profile, reference::make_pinned_scheduler, {.limits = limits});
   loaded.require_supported(pinned);
   if (!pinned.ran_to_its_end()) loaded.explain_ending(pinned);
-  return pinned.ran_to_its_end();
+  return pinned;
 }
 
-Lines without_trailing_space(Lines lines) {
-  for (std::string& line : lines) line.erase(line.find_last_not_of(" \t") + 1);
-  while (!lines.empty() && lines.back().empty()) lines.pop_back();
-  return lines;
+/// A list that is not complete is only a sample, and a long one would bury the news that it is.
+void keep_a_sample(Orders& result) {
+  constexpr std::size_t kMostLines = 2000;
+  std::size_t lines = 0;
+  const auto end = std::ranges::find_if(result.orders, [&](const Order& order) {
+    return std::exchange(lines, lines + order.lines.size() + 1) > kMostLines;
+  });
+  result.orders.erase(end, result.orders.end());
 }
 
 std::vector<std::string_view> names_of(const auto& rules) {
@@ -53,7 +53,7 @@ void print_orders(const Orders& result, const std::set<Rule>& choices) {
       fmt::print("  {} (waived unless --strict): {}\n", info.id, info.waiver);
     } else {
       fmt::print("  {}{}: {}\n", info.id,
-                 info.level == Level::Observed ? " (binding only with --strict)" : "",
+                 is_habit(rule) ? " (binding only with --strict)" : "",
                  info.summary);
     }
   }
@@ -67,14 +67,15 @@ void print_orders(const Orders& result, const std::set<Rule>& choices) {
 
 int orders(const ProgramOptions& options, bool strict, bool json) {
   const LoadedProgram loaded(options);
-  const Orders result =
-      pinned_run_ends(loaded, options.limits)
+  Orders result =
+      run_pinned(loaded, options.limits).ran_to_its_end()
           ? list_orders(loaded.executable, loaded.profile, search_options(options, strict))
           : Orders{{}, "the program does not end within its budget"};
+  if (!result.why_incomplete.empty()) keep_a_sample(result);
   std::set<Rule> choices;
   Json outputs = Json::array();
   for (const Order& order : result.orders) {
-    outputs.push_back(order.lines);
+    if (json) outputs.push_back(order.lines);
     choices.insert(order.choices.begin(), order.choices.end());
   }
   if (json) {
@@ -94,27 +95,20 @@ int check(const ProgramOptions& options, const std::string& log_file, bool stric
     throw UsageError("loopcheck: only one of FILE and LOG can be standard input");
   const LoadedProgram loaded(options);
   loaded.require_known_profile();
-  Lines lines = read_log(log_file);
-  if (!pinned_run_ends(loaded, options.limits)) return kInconclusive;
+  const Run pinned = run_pinned(loaded, options.limits);
+  const EngineLog log = read_log(log_file, loaded, pinned);
+  if (!pinned.ran_to_its_end()) return kInconclusive;
 
-  const SearchOptions search = search_options(options, strict);
-  Judgement judgement = judge(loaded.executable, loaded.profile, lines, search);
-  // Copying from a terminal adds space at the ends. It counts only if the program prints some.
-  if (Lines tidied = without_trailing_space(lines);
-      judgement.verdict != Verdict::Pass && tidied != lines) {
-    const Lines printed = judgement.nearest.trace.lines();
-    if (without_trailing_space(printed) == printed) {
-      lines = std::move(tidied);
-      judgement = judge(loaded.executable, loaded.profile, lines, search);
-    }
-  }
+  const Judgement judgement = judge(loaded.executable, loaded.profile, log, search_options(options, strict));
   if (judgement.verdict == Verdict::Pass) {
     fmt::print("PASS: the log is a permitted order in the {} profile\n", name_of(loaded.profile));
+    if (judgement.difference)
+      fmt::print("Differs from Node in a way that nothing promises, which --strict shows: {}\n", name_of(*judgement.difference));
     return kPass;
   }
   loaded.require_supported(judgement.nearest);
   fmt::print("{} {}:{}: {}\n", label_of(judgement.verdict), log_file, judgement.at + 1,
-             printable(describe_departure(judgement, lines)));
+             printable(describe_departure(judgement, log.lines)));
   if (judgement.verdict == Verdict::Fail) {
     fmt::print("Rule: {}", describe_rule(judgement.rule));
   } else {

@@ -13,21 +13,6 @@
 #include "properties/optimized_scheduler.hpp"
 
 namespace loopcheck::cli {
-namespace {
-
-std::string xml_text(std::string_view text) {
-  std::string escaped;
-  for (const char character : printable(text)) {
-    if (std::string_view("<>&\"").find(character) == std::string_view::npos) {
-      escaped += character;
-    } else {
-      escaped += fmt::format("&#{};", static_cast<int>(character));
-    }
-  }
-  return escaped;
-}
-
-}  // namespace
 
 std::string to_text(const Json& document) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -67,7 +52,7 @@ std::string describe_rule(Rule rule) {
   const RuleInfo& info = info_of(rule);
   return fmt::format(
       "{} ({})\n  {}\n  Source: {}\n", info.id,
-      info.force == Force::Free ? "free, but the pinned order is fixed" : name_of(info.level),
+      name_of(info.level),
       info.summary, info.source);
 }
 
@@ -127,15 +112,6 @@ ExitCode exit_code_of(Verdict verdict) {
   return verdict == Verdict::Pass ? kPass : kFail;
 }
 
-std::string without_option(Features features) {
-  std::string option;
-  for (const FeatureInfo& info : feature_catalogue()) {
-    if (Features::usual().has(info.feature) && !features.has(info.feature))
-      option.append(option.empty() ? " --without " : ",").append(info.name);
-  }
-  return option;
-}
-
 SchedulerFactory candidate_scheduler(const std::string& fault) {
   if (fault.empty()) return make_optimized_scheduler;
   const Fault* found = fault_named(fault);
@@ -145,40 +121,12 @@ SchedulerFactory candidate_scheduler(const std::string& fault) {
   return found->factory;
 }
 
-std::optional<std::filesystem::path> save_case(const std::filesystem::path& folder, Rule rule,
-                                               Entry entry, std::string_view text) {
-  const auto digest = static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
-  std::filesystem::path path = folder / fmt::format("{}-{:08x}.{}", name_of(rule), digest,
-                                                    entry == Entry::Module ? "mjs" : "js");
-  try {
-    write_file(path, text);
-    return path;
-  } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "loopcheck: the reproducer was not saved: {}\n", error.what());
-    return std::nullopt;
-  }
-}
-
-void write_junit(const std::filesystem::path& path, std::string_view suite,
-                 const std::vector<TestResult>& results, double seconds) {
-  if (path.empty()) return;
-  std::string xml = fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n",
-      xml_text(suite), results.size(),
-      std::ranges::count(results, Verdict::Fail, &TestResult::verdict),
-      std::ranges::count(results, Verdict::Inconclusive, &TestResult::verdict), seconds);
-  for (const TestResult& result : results) {
-    xml += fmt::format(R"(    <testcase classname="{}" name="{}">)", xml_text(suite),
-                       xml_text(result.name));
-    if (result.verdict != Verdict::Pass) {
-      xml += fmt::format(R"(<{0} message="{1}">{2}</{0}>)",
-                         result.verdict == Verdict::Fail ? "failure" : "error",
-                         xml_text(result.message), xml_text(result.details));
-    }
-    xml += "</testcase>\n";
-  }
-  write_file(path, xml + "  </testsuite>\n</testsuites>\n");
+SearchOptions search_options(const ProgramOptions& options, bool strict) {
+  SearchOptions search{.strict = strict, .limits = options.limits};
+  const std::chrono::duration<double> time = options.timeout.value_or(kSearchTime);
+  search.budget = static_cast<std::uint64_t>(static_cast<double>(search.budget) * std::max(time / kSearchTime, 1.0));
+  search.deadline = std::chrono::steady_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(time);
+  return search;
 }
 
 ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) == 1) {}

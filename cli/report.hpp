@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "properties/permitted.hpp"
 
 // The pieces that several commands' reports are made of.
 namespace loopcheck::cli {
@@ -42,27 +44,12 @@ std::string parting_traces(const Trace& expected, const Trace& actual, std::size
 
 std::string_view label_of(Verdict verdict);
 ExitCode exit_code_of(Verdict verdict);
-/// The `--without` option that gives these features, with a space before it; or nothing.
-std::string without_option(Features features);
 
 /// The optimized scheduler, or the named fault.
 SchedulerFactory candidate_scheduler(const std::string& fault);
 
-/// Saves a case under a name that comes from its rule and its text, so that it replaces no other.
-/// If that fails it says so on stderr, since the report still has to be shown.
-std::optional<std::filesystem::path> save_case(const std::filesystem::path& folder, Rule rule,
-                                               Entry entry, std::string_view text);
-
-struct TestResult {
-  std::string name;
-  Verdict verdict = Verdict::Pass;
-  std::string message = {};
-  std::string details = {};
-};
-
-/// Does nothing for an empty path. JUnit has no inconclusive result, so that is an error there.
-void write_junit(const std::filesystem::path& path, std::string_view suite,
-                 const std::vector<TestResult>& results, double seconds);
+/// The search that `check`, `orders` and `explain` make. Its time starts now.
+SearchOptions search_options(const ProgramOptions& options, bool strict);
 
 class Stopwatch {
  public:

@@ -4,67 +4,100 @@
 
 #include "cli/files.hpp"
 #include "cli/report.hpp"
-#include "engines/process.hpp"
+#include "engines/failing_command.hpp"
+#include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
 
 namespace loopcheck::cli {
 namespace {
 
-/// Nothing if the command succeeds on the program as it is.
-std::optional<TestCase> shrink_in_child(const TestCase& test, const std::string& command_text) {
-  using namespace engines;
-  Command command = split_words(command_text);
+using namespace engines;
+
+struct Shrunk {
+  TestCase test;
+  Rule rule;
+  std::string description;
+};
+
+Command command_from(const std::string& text) {
+  Command command = split_words(text);
   const std::optional<std::filesystem::path> program =
       command.empty() ? std::nullopt : find_program(command[0]);
-  if (!program || command_text.find("{}") == std::string::npos) {
+  if (!program || text.find("{}") == std::string::npos)
     throw UsageError("loopcheck: --command needs a program that exists, and {} for the file");
-  }
   command[0] = *program;
-  const ScratchFolder folder;
-  const auto status_on = [&](const TestCase& candidate) {
-    const std::string text =
-        write_case("", {.profile = candidate.profile}, print(candidate.program));
-    const std::string file =
-        folder.write(candidate.entry == Entry::Module ? "case.mjs" : "case.js", text);
-    return run_to_end(fill_in(command, "{}", file), folder, std::chrono::seconds(3), nullptr)
-        .status;
+  return command;
+}
+
+/// Nothing if the command succeeds on the program as it is.
+std::optional<Shrunk> shrink_for_command(const TestCase& test, const std::string& text, const Workload& workload) {
+  FailingCommand command(command_from(text), workload.timeout, workload.interrupted);
+  const auto waits_of = [](const Run& run) {
+    return std::min<std::chrono::microseconds>(
+        std::chrono::microseconds(run.ran_to_its_end() ? run.trace.events.back().time : 0), std::chrono::minutes(1));
   };
-  const std::optional<int> status = status_on(test);
-  if (status == 0) return std::nullopt;
-  return loopcheck::shrink(test,
-                           [&](const TestCase& smaller) { return status_on(smaller) == status; });
+  const Run whole = pinned_run(test);
+  const auto on_nothing = command.run({parse(""), test.profile, test.entry}, {});
+  const auto failure = command.run(test, waits_of(whole));
+  if (!failure) return std::nullopt;
+  if (failure == on_nothing) {
+    throw UsageError(fmt::format("loopcheck: the command {} on an empty program too, so this one is not the cause{}",
+                                 failure->status ? "fails in the same way" : "runs past the time limit",
+                                 command.errors().empty() ? "" : ". Its stderr ends:\n" + printable(command.errors())));
+  }
+
+  TestCase smallest = test;
+  try {
+    loopcheck::shrink(test, [&](const TestCase& smaller) {
+      // An error or an endless loop that the program did not have is another failure.
+      const Run run = pinned_run(smaller);
+      if (!is_as_clean(run, whole) || command.run(smaller, waits_of(run)) != failure) return false;
+      smallest = smaller;
+      return true;
+    }, workload.interrupted);
+  } catch (const Interrupted&) {
+    // The smallest so far is still worth having.
+    return Shrunk{smallest, Rule::ExactlyOnce, "Partly shrunk from a program that fails this command: " + printable(text)};
+  }
+  return Shrunk{smallest, Rule::ExactlyOnce, "Shrunk from a program that fails this command: " + printable(text)};
+}
+
+std::optional<Shrunk> shrink_for_scheduler(const LoadedProgram& loaded, const TestCase& test,
+                                           const SchedulerFactory& candidate, const Supervision& supervision) {
+  const std::optional<Breakdown> breakdown =
+      breakdown_of(loaded.executable, loaded.profile, candidate, kSmallLimits, supervision);
+  if (supervision.is_interrupted()) throw Interrupted{};
+  if (!breakdown && !compare(test, candidate).violation) return std::nullopt;
+  Finding finding = shrink_isolated(test, candidate, breakdown, supervision);
+  return Shrunk{std::move(finding.test), finding.violation.rule, "Shrunk from a program that broke this rule."};
 }
 
 }  // namespace
 
 int shrink(const ProgramOptions& program, const std::string& fault, const std::string& command,
-           const std::filesystem::path& out) {
+           const Workload& workload, const std::filesystem::path& out) {
   const LoadedProgram loaded(program);
   const SchedulerFactory candidate = candidate_scheduler(fault);
   const TestCase test{loaded.program, loaded.profile, loaded.executable.entry};
-  std::optional<TestCase> shrunk;
-  if (!command.empty()) {
-    shrunk = shrink_in_child(test, command);
-  } else if (compare(test, candidate).violation) {
-    shrunk = shrink_failure(test, candidate).test;
+  std::optional<Shrunk> shrunk;
+  try {
+    shrunk = command.empty() ? shrink_for_scheduler(loaded, test, candidate, workload.supervision())
+                             : shrink_for_command(test, command, workload);
+  } catch (const Interrupted&) {
+    fmt::print(stderr, "loopcheck: interrupted before the program had failed\n");
+    return kInconclusive;
   }
   if (!shrunk)
     throw UsageError(loaded.source.name +
                      ": error: the program does not fail, so there is nothing to shrink");
 
   // The program may crash this process too, so it is shown before it is run here.
-  fmt::print("{}", print(shrunk->program));
+  fmt::print("{}", print(shrunk->test.program));
   std::fflush(stdout);
-  const std::optional<Violation> violation =
-      command.empty() ? compare(*shrunk, candidate).violation : std::nullopt;
-  const Rule rule = violation ? violation->rule : Rule::ExactlyOnce;
-  const std::string description = violation
-                                      ? "Shrunk from a program that broke this rule."
-                                      : "Shrunk from a program that caused a crash or a hang.";
-  const auto saved =
-      save_case(out, rule, shrunk->entry, as_corpus_case(*shrunk, rule, description));
+  const auto saved = save_case(out, shrunk->test, shrunk->rule, shrunk->description);
   if (saved) fmt::print(stderr, "Saved: {}\n", saved->string());
-  return saved ? kPass : kBadInput;
+  if (!saved) return kBadInput;
+  return workload.is_interrupted() ? kInconclusive : kPass;
 }
 
 }  // namespace loopcheck::cli

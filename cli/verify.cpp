@@ -1,11 +1,13 @@
 // The commands that run generated programs on our own schedulers.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/files.hpp"
 #include "cli/report.hpp"
+#include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
 #include "model/text.hpp"
 #include "properties/faults/faults.hpp"
@@ -25,6 +27,29 @@ std::vector<Rule> reachable_rules(const Workload& workload) {
   return reachable;
 }
 
+std::vector<std::string_view> left_out_of(Features features) {
+  std::vector<std::string_view> names;
+  for (const FeatureInfo& info : feature_catalogue()) {
+    if (Features::usual().has(info.feature) && !features.has(info.feature)) names.push_back(info.name);
+  }
+  return names;
+}
+
+std::string why_no_pass(const Workload& workload, const Totals& totals) {
+  if (workload.is_interrupted()) return "interrupted";
+  if (totals.programs == 0) return "no program ran";
+  if (totals.callbacks == 0) return "no callback ran";
+  return totals.inconclusive == 0 ? "" : fmt::format("{} programs ran out of budget", totals.inconclusive);
+}
+
+/// An earlier run's program may be replaced, but not one that has been made into a case.
+void require_generated(const std::filesystem::path& path) {
+  if (!std::filesystem::exists(path)) return;
+  const SourceFile file = SourceFile::read(path, kMaxSourceBytes);
+  if (!file.bytes.starts_with("// Generated program ") || file.bytes.find("// @rule") != std::string::npos)
+    throw UsageError(file.name + ": error: gen would overwrite this file; choose another folder");
+}
+
 std::string replay_command(const Workload& workload, const std::string& fault,
                            std::uint64_t index) {
   std::string command =
@@ -33,8 +58,9 @@ std::string replay_command(const Workload& workload, const std::string& fault,
     command += fmt::format(" --shard {}/{}", workload.shard.index, workload.shard.count);
   if (workload.generator.profile)
     command += fmt::format(" --profile {}", name_of(*workload.generator.profile));
-  return command + without_option(workload.generator.features) +
-         (fault.empty() ? "" : " --inject " + fault);
+  if (const auto left_out = left_out_of(workload.generator.features); !left_out.empty())
+    command += fmt::format(" --without {}", fmt::join(left_out, ","));
+  return command + (fault.empty() ? "" : " --inject " + fault);
 }
 
 struct Failure {
@@ -42,21 +68,22 @@ struct Failure {
   TestResult result;
 };
 
-Failure report_failure(const Workload& workload, const std::string& fault, const TestCase& test,
-                       std::uint64_t index, const ReportOptions& report) {
-  const Finding finding = shrink_failure(test, candidate_scheduler(fault));
+Failure report_failure(const Workload& workload, const std::string& fault, const CampaignResult& result, const ReportOptions& report) {
+  const TestCase& test = *result.failure;
+  const std::uint64_t index = result.failure_index;
+  const Finding finding = shrink_isolated(test, candidate_scheduler(fault), result.breakdown, workload.supervision());
   const Rule rule = finding.violation.rule;
   const std::string source = print(finding.test.program);
   const std::string replay = replay_command(workload, fault, index);
+  // A scheduler that broke down left no trace.
+  const std::string traces = finding.actual.trace.events.empty() ? "" : fmt::format("The traces, where they part:\n{}\n", parting_traces(finding.expected.trace, finding.actual.trace, finding.violation.at, fault.empty() ? "optimized" : fault));
 
   std::string text = fmt::format(
-      "FAIL {}\n{}.\n\nThe {} {}, shrunk from {} lines:\n{}\nThe traces, where they "
-      "part:\n{}\nReplay:  {}\n",
+      "FAIL {}\n{}.\n\nThe {} {}, shrunk from {} lines:\n{}\n{}Replay:  {}\n",
       describe_rule(rule), finding.violation.explanation, name_of(finding.test.profile),
       finding.test.entry == Entry::Module ? "module" : "program",
       split_lines(print(test.program)).size(), numbered_listing(source),
-      parting_traces(finding.expected.trace, finding.actual.trace, finding.violation.at,
-                     fault.empty() ? "optimized" : fault),
+      traces,
       replay);
   Json json{{"rule", name_of(rule)},
             {"program", source},
@@ -69,9 +96,8 @@ Failure report_failure(const Workload& workload, const std::string& fault, const
             {"replay", replay}};
 
   const std::string description =
-      fmt::format("Shrunk from generated program {} of seed {}.", index, workload.seed);
-  if (const auto saved = save_case(report.out, rule, finding.test.entry,
-                                   as_corpus_case(finding.test, rule, description))) {
+      fmt::format("Shrunk from generated program {} of seed {}.\nReplay: {}", index, workload.seed, replay);
+  if (const auto saved = save_case(report.out, finding.test, rule, description)) {
     json["file"] = saved->string();
     text += fmt::format("Saved:   {}\nExplain: loopcheck explain {} {} --html failure.html\n",
                         saved->string(), shell_word(saved->string()),
@@ -84,6 +110,7 @@ Failure report_failure(const Workload& workload, const std::string& fault, const
 
 int verify(const Workload& workload, const std::string& fault, const ReportOptions& report) {
   const SchedulerFactory candidate = candidate_scheduler(fault);
+  require_safe_output("--junit", report.junit, {});
   const Stopwatch stopwatch;
   const CampaignResult result = [&] {
     ProgressLine progress;
@@ -100,20 +127,20 @@ int verify(const Workload& workload, const std::string& fault, const ReportOptio
   TestResult outcome{fmt::format("seed {}", workload.seed)};
   if (result.failure) {
     const Failure failure =
-        report_failure(workload, fault, *result.failure, result.failure_index, report);
+        report_failure(workload, fault, result, report);
     failures.push_back(failure.json);
     outcome = failure.result;
-  } else if (workload.is_interrupted() || totals.inconclusive > 0) {
+  } else if (outcome.message = why_no_pass(workload, totals); !outcome.message.empty()) {
     outcome.verdict = Verdict::Inconclusive;
-    outcome.message = workload.is_interrupted()
-                          ? "interrupted"
-                          : fmt::format("{} programs ran out of budget", totals.inconclusive);
   }
-  write_junit(report.junit, "loopcheck verify", {outcome}, seconds);
+  const auto finish = [&] {
+    return with_junit(exit_code_of(outcome.verdict), report.junit, {"loopcheck verify", {outcome}, seconds});
+  };
 
   Json exercised = Json::object();
   for (const Rule rule : reachable_rules(workload))
     exercised[name_of(rule)] = totals.exercised[index_of(rule)];
+  const std::vector<std::string_view> left_out = left_out_of(workload.generator.features);
   if (report.json) {
     print_json({{"seed", workload.seed},
                 {"programs", totals.programs},
@@ -121,18 +148,21 @@ int verify(const Workload& workload, const std::string& fault, const ReportOptio
                 {"seconds", seconds},
                 {"inconclusive", totals.inconclusive},
                 {"interrupted", workload.is_interrupted()},
+                {"left_out", left_out},
                 {"rules", exercised},
                 {"failures", failures}});
-    return exit_code_of(outcome.verdict);
+    return finish();
   }
   if (result.failure) fmt::print("{}\n", outcome.details);
+  if (workload.generator.profile) fmt::print("Profile:  {}\n", name_of(*workload.generator.profile));
+  if (!left_out.empty()) fmt::print("Left out: {}\n", fmt::join(left_out, ", "));
   fmt::print("{}{}: {} programs, {} callbacks, {} of {} rules exercised, {:.1f} s, seed {}\n",
              label_of(outcome.verdict),
              outcome.verdict == Verdict::Inconclusive ? " (" + outcome.message + ")" : "",
              grouped(totals.programs), grouped(totals.callbacks),
              std::ranges::count_if(exercised, [](const Json& count) { return count != 0; }),
              exercised.size(), seconds, workload.seed);
-  return exit_code_of(outcome.verdict);
+  return finish();
 }
 
 int gen(const Workload& workload, const std::filesystem::path& out) {
@@ -147,7 +177,9 @@ int gen(const Workload& workload, const std::filesystem::path& out) {
     if (out.empty()) {
       fmt::print("{}", text);
     } else {
-      write_file(out / fmt::format("{:06}.js", index), text);
+      const std::filesystem::path path = out / fmt::format("{:06}.js", index);
+      require_generated(path);
+      write_file(path, text);
     }
   }
   return kPass;
@@ -168,7 +200,7 @@ int faults(const Workload& workload, bool json) {
     std::string source;
     if (result.failure) {
       ++caught;
-      const Finding finding = shrink_failure(*result.failure, fault.factory);
+      const Finding finding = shrink_isolated(*result.failure, fault.factory, result.breakdown, workload.supervision());
       row["rule"] = blamed = name_of(finding.violation.rule);
       row["program"] = source = print(finding.test.program);
     }

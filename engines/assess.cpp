@@ -14,20 +14,68 @@ namespace {
 /// Node itself is often up to 1 ms early by performance.now().
 constexpr double kEarlyTolerance = 2;
 
+struct EarlyTimer {
+  Rule rule;
+  std::string explanation;
+};
+
 // A repeat is measured from the interval's start, since browsers catch up after a late one.
-std::optional<std::string> early_timer(const Observed& observed, Profile profile) {
-  for (const ObservedTimer& timer : observed.timers) {
-    const auto delay = static_cast<double>(coerced_delay(timer.delay, profile));
-    for (std::size_t round = 1; round <= timer.fired_at.size(); ++round) {
-      const double periods = timer.repeats ? static_cast<double>(round) : 1;
-      const double waited = timer.fired_at[round - 1] - timer.start.before;
-      if (waited < periods * (delay - kEarlyTolerance)) {
-        return fmt::format("a timer that had to wait {} ms fired after {:.1f} ms", periods * delay,
-                           waited);
-      }
+std::optional<EarlyTimer> early_timer(const ObservedTimer& timer, Profile profile) {
+  const auto delay = static_cast<double>(coerced_delay(timer.delay, profile));
+  double start = timer.start.before;
+  double due = start + delay;
+  Rule rule = Rule::TimerNotEarly;
+  bool is_waiting = true;
+  for (const auto& [time, is_refresh] : timer.moments) {
+    if (!is_refresh && time < due - kEarlyTolerance) {
+      return EarlyTimer{rule, fmt::format("a timer that had to wait {:g} ms{} fired after {:.1f} ms", due - start,
+                                          rule == Rule::Refresh ? " from its refresh" : "", time - start)};
+    }
+    if (!is_refresh) {
+      is_waiting = timer.repeats;
+      if (timer.repeats) due += delay;
+    } else if (!timer.repeats && (!is_waiting || time < due - kEarlyTolerance)) {
+      // Node itself may fire a timer at once that was due when it was refreshed, and restarts an
+      // interval from before the callback that refreshed it.
+      start = time;
+      due = start + delay;
+      rule = Rule::Refresh;
+      is_waiting = true;
     }
   }
   return std::nullopt;
+}
+
+std::optional<Feature> feature_needed_by(const Node& node) {
+  using enum Feature;
+  if (node.kind == Kind::Click) return Clicks;
+  if (node.kind == Kind::Await) return Async;
+  switch (node.name) {
+    case "queueMicrotask"_name: return Microtasks;
+    case "withResolvers"_name: return WithResolvers;
+    case "finally"_name: return Finally;
+    case "allSettled"_name:
+    case "any"_name: return Combinators;
+    case "setTimeout"_name: return Timeouts;
+    case "setInterval"_name:
+    case "clearInterval"_name: return Intervals;
+    case "clearTimeout"_name:
+    case "clearImmediate"_name: return Clears;
+    case "setImmediate"_name: return Immediates;
+    case "nextTick"_name: return Ticks;
+    case "now"_name: return BusyWaits;
+    case "unref"_name: return Unref;
+    case "refresh"_name: return Refresh;
+    case "readFile"_name:
+    case "stat"_name: return Io;
+    case "MessageChannel"_name: return Ports;
+    case "dispatchEvent"_name: return Events;
+    case "fetch"_name: return Fetch;
+    case "requestAnimationFrame"_name: return Frames;
+    case "requestIdleCallback"_name: return Idle;
+    case "MutationObserver"_name: return Mutations;
+    default: return std::nullopt;
+  }
 }
 
 /// The harness does not see the timers that Node's own modules start.
@@ -40,11 +88,6 @@ bool harness_sees_all_timers(const Program& program) {
 }
 
 }  // namespace
-
-Run pinned_run(const TestCase& test) {
-  return run_program(compile(test.program, test.entry), test.profile,
-                     reference::make_pinned_scheduler, {.limits = kSmallLimits});
-}
 
 bool leaves_something_behind(const Trace& trace, Profile profile) {
   std::set<std::uint32_t> open_channels;
@@ -61,70 +104,90 @@ bool leaves_something_behind(const Trace& trace, Profile profile) {
   return profile != Profile::Browser && !std::ranges::includes(handled, rejected);
 }
 
-std::optional<std::string> why_it_cannot_run(const TestCase& test, Profile written_for,
-                                             const Engine& engine) {
-  if (written_for != engine.profile && written_for != Profile::Ecmascript)
-    return fmt::format("it is for the {} profile", name_of(written_for));
-  for (const NodeId id : test.program.walk(test.program.root)) {
-    const Node& node = test.program[id];
-    std::optional<Feature> needed;
-    if (node.kind == Kind::Click) needed = Feature::Clicks;
-    if (node.name == "withResolvers"_name) needed = Feature::WithResolvers;
-    if (node.name == "queueMicrotask"_name) needed = Feature::Microtasks;
-    if (needed && engine.left_out.contains(*needed)) return engine.left_out.at(*needed);
+std::optional<std::string> why_it_cannot_run(const Program& program, const Run& pinned, const Engine& engine) {
+  for (const NodeId id : program.walk(program.root)) {
+    const std::optional<Feature> needed =
+        program[id].kind == Kind::String ? std::nullopt : feature_needed_by(program[id]);
+    if (needed && engine.unavailable.has(*needed) && engine.left_out.contains(*needed))
+      return fmt::format("it needs `{}`: {}", info_of(*needed).name, engine.left_out.at(*needed));
   }
-  const Run run = pinned_run(test);
-  if (!run.ran_to_its_end()) return run.message.substr(0, run.message.find('\n'));
-  if (run.differs_from_real_output) return "it logs an error or takes a frame's time";
-  if (run.logs_an_object && engine.name != "node")
-    return "it logs an object, and only Node's way to print one is known";
-  if (leaves_something_behind(run.trace, test.profile))
-    return "it leaves a port open or a rejection unhandled";
-  if (run.trace.events.back().time > 3000 * kMicrosPerMilli) return "it takes over 3 s";
+  if (!pinned.ran_to_its_end()) return pinned.message.substr(0, pinned.message.find('\n'));
+  if (leaves_something_behind(pinned.trace, engine.profile)) {
+    return engine.profile == Profile::Node ? "it leaves a port open, so the process would never end"
+                                           : "it leaves a rejection unhandled";
+  }
+  if (std::chrono::microseconds(pinned.trace.events.back().time) > kLongestProgram)
+    return fmt::format("it takes over {} s", kLongestProgram.count());
   return std::nullopt;
 }
 
-Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine,
-                  bool strict) {
-  SearchOptions options{.relaxed = strict ? RuleSet() : reference::relaxable_rules(),
+Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine, bool strict) {
+  SearchOptions options{.strict = strict,
                         .warm_loop = observed.was_batched,
-                        .limits = kSmallLimits};
+                        .deadline = std::chrono::steady_clock::now() + kSearchTime,
+                        .interrupted = engine.launch.interrupted};
+  const Executable executable = compile(test.program, test.entry);
+  // A way through the choices may have no end, and is then best cut off early.
+  if (run_program(executable, test.profile, reference::make_pinned_scheduler, {.limits = kSmallLimits}).ran_to_its_end())
+    options.limits = kSmallLimits;
   if (!engine.has_fake_clock && harness_sees_all_timers(test.program)) {
     for (const ObservedTimer& timer : observed.timers) options.timer_starts.push_back(timer.start);
   }
-  Judgement judgement =
-      judge(compile(test.program, test.entry), test.profile, observed.lines, options);
-  Assessment result{judgement.verdict, judgement.rule,
-                    describe_departure(judgement, observed.lines), std::move(judgement.nearest),
-                    judgement.runs};
-  const auto conclude = [&](Verdict verdict, Rule rule, std::string explanation) {
+  const Judgement judgement = judge(executable, test.profile, observed.lines, options);
+  if (options.interrupted != nullptr && *options.interrupted) throw Interrupted{};
+  if (judgement.runs > 10000) fmt::print(stderr, "HEAVY {} {} {}\n{}\n", judgement.runs, (int)judgement.verdict, describe_departure(judgement, observed.lines), *Script(test).source); //DEBUG
+  const Run& nearest = judgement.nearest;
+  Assessment result{.expected = nearest.trace.lines(),
+                    .difference = judgement.difference,
+                    .callbacks = nearest.callbacks,
+                    .search_runs = judgement.runs};
+  const auto conclude = [&](Verdict verdict, std::string departure, const std::string& more) {
     result.verdict = verdict;
-    result.rule = rule;
-    result.explanation = std::move(explanation);
+    result.explanation = departure + more;
+    result.departure = std::move(departure);
     return std::move(result);
   };
+  const auto fail = [&](Symptom symptom, Rule rule, std::string departure, const std::string& more) {
+    result.signature = {symptom, rule, test, nearest.trace, judgement.departure};
+    return conclude(Verdict::Fail, std::move(departure), more);
+  };
+  const auto fail_at_the_line = [&] {
+    const std::string whole = describe_departure(judgement, observed.lines);
+    const std::size_t place = std::min(whole.rfind(", but what could come"), whole.size());
+    return fail(static_cast<Symptom>(judgement.departure.slip), judgement.rule, whole.substr(0, place), whole.substr(place));
+  };
+  const std::string errors = observed.errors.empty() ? "" : ". Its stderr ends:\n" + observed.errors;
 
-  if (const std::optional<std::string> early = early_timer(observed, test.profile))
-    return conclude(Verdict::Fail, Rule::TimerNotEarly, *early);
-  if (observed.end == End::Hung || observed.end == End::Crashed)
-    return conclude(Verdict::Fail, Rule::ExactlyOnce, observed.detail);
-  if (judgement.verdict == Verdict::Inconclusive)
-    return conclude(Verdict::Inconclusive, Rule::ExactlyOnce, judgement.why_inconclusive);
-  if (judgement.verdict == Verdict::Fail && judgement.at < observed.lines.size()) return result;
-
-  // All that was printed is in order, so what remains is how the run ended.
-  if (observed.end == End::Undecided)
-    return conclude(Verdict::Inconclusive, Rule::ExactlyOnce,
-                    "the harness did not see the program's end");
-  const bool should_fail = result.nearest.ending == Ending::Uncaught;
-  if (observed.end == End::Failed && !should_fail)
-    return conclude(Verdict::Fail, Rule::ExactlyOnce, observed.detail);
-  if (judgement.verdict == Verdict::Pass && should_fail && observed.end != End::Failed &&
-      test.profile == Profile::Node) {
-    return conclude(Verdict::Fail, Rule::ThrowWithHandler,
-                    "the process ended with exit code 0 after an uncaught error");
+  if (observed.end == End::Crashed) return fail(Symptom::Crash, Rule::ExactlyOnce, observed.detail, errors);
+  for (const ObservedTimer& timer : observed.timers) {
+    if (const std::optional<EarlyTimer> early = early_timer(timer, test.profile))
+      return fail(Symptom::EarlyTimer, early->rule, "a timer is early", ": " + early->explanation);
   }
-  return result;
+  if (judgement.verdict == Verdict::Fail && judgement.at < observed.lines.size())
+    return fail_at_the_line();
+
+  // No line is known to be out of order, so what remains is how the run ended.
+  const int due_exit_code = nearest.ending == Ending::Uncaught && test.profile != Profile::Browser ? 1 : 0;
+  const bool ends_as_due = observed.end != End::Hung && observed.exit_code == due_exit_code;
+  if (observed.end == End::Undecided) return conclude(Verdict::Inconclusive, observed.detail, errors);
+  if (!nearest.why_inexact.empty() && !ends_as_due)
+    return conclude(Verdict::Inconclusive, std::string(nearest.why_inexact), "");
+  if (observed.end == End::Hung) return fail(Symptom::Hang, Rule::ExactlyOnce, observed.detail, errors);
+  if (judgement.verdict == Verdict::Inconclusive)
+    return conclude(Verdict::Inconclusive, judgement.why_inconclusive, "");
+  if (ends_as_due || (observed.exit_code == 0 && test.profile != Profile::Node))
+    return judgement.verdict == Verdict::Pass ? result : fail_at_the_line();
+  // A lost report says more than the exit code that it leads to.
+  if (judgement.verdict == Verdict::Fail &&
+      (observed.exit_code == 0 || judgement.rule != Rule::ExactlyOnce || test.profile != Profile::Node)) {
+    Assessment lost = fail_at_the_line();
+    if (observed.exit_code != 0) lost.explanation += "; " + observed.detail + errors;
+    return lost;
+  }
+  const std::string ending = fmt::format("the process ended with exit code {}", observed.exit_code);
+  if (test.profile == Profile::Node)
+    return fail(Symptom::Exit, Rule::ExitCode, ending, fmt::format(", and not {}{}", due_exit_code, errors));
+  return due_exit_code == 1 ? result : conclude(Verdict::Inconclusive, ending, ", which no rule of this profile covers" + errors);
 }
 
 }  // namespace loopcheck::engines

@@ -21,7 +21,7 @@ constexpr std::string_view kFrameHarness =
 /// One browser process, and the server on loopback with which its page trades results for jobs.
 class Session {
  public:
-  explicit Session(const Launch& launch) : interrupted_(launch.interrupted) {
+  explicit Session(const Launch& launch) : interrupted_(launch.interrupted), start_up_(launch.start_up_limit) {
     // Other users of this machine can reach the port, but cannot guess the path.
     std::random_device entropy;
     const std::string root =
@@ -36,9 +36,9 @@ class Session {
           fmt::format("{}{}servePrograms();\n", shared_harness(), kPageHarness));
     serve(root + "frame.js", "text/javascript",
           fmt::format(
-              "window.harness = ((preload) => {{\n{}{}return prepareFrame(preload);\n}})(function "
+              "window.harness = ((preload) => {{\n{}{}{}return prepareFrame(preload);\n}})(function "
               "(module, exports) {{\n{}\n}});\nonerror = null;\n",
-              shared_harness(), kFrameHarness, preload.str()));
+              shared_harness(), probe_harness(), kFrameHarness, preload.str()));
     server_.Post(root + "exchange",
                  [this](const httplib::Request& request, httplib::Response& response) {
                    exchange(request, response);
@@ -52,7 +52,7 @@ class Session {
     browser_.emplace(
         fill_in(fill_in(launch.command, "{}", fmt::format("http://127.0.0.1:{}{}page", port, root)),
                 "{profile}", profile),
-        folder_, true);
+        folder_);
     listener_ = std::jthread([this] { server_.listen_after_bind(); });
     while (!server_.is_running()) std::this_thread::yield();
   }
@@ -71,13 +71,12 @@ class Session {
 
   /// Nothing if the browser has died or does not answer in time.
   std::optional<std::string> run(const nlohmann::json& job, std::chrono::milliseconds limit) {
-    constexpr std::chrono::seconds kStartUp(60);
     std::unique_lock lock(mutex_);
     job_ = job.dump();
     result_.reset();
     changed_.notify_all();
     const auto deadline = std::chrono::steady_clock::now() + limit +
-                          (std::exchange(is_new_, false) ? kStartUp : std::chrono::seconds(0));
+                          std::exchange(start_up_, {});
     while (!changed_.wait_for(lock, std::chrono::milliseconds(20),
                               [this] { return result_.has_value(); })) {
       if (interrupted_ != nullptr && *interrupted_) throw Interrupted{};
@@ -86,6 +85,10 @@ class Session {
     return result_;
   }
 
+  bool has_answered() {
+    const std::lock_guard lock(mutex_);
+    return has_answered_;
+  }
   bool has_died() { return !browser_ || browser_->status().has_value(); }
   std::string errors() const { return browser_ ? browser_->errors() : ""; }
 
@@ -94,12 +97,15 @@ class Session {
     server_.Get(path, [type, body = std::move(content)](const httplib::Request& /*request*/,
                                                         httplib::Response& response) {
       response.set_header("Cache-Control", "max-age=3600");
+      // Whatever a program fetches, it reaches nothing but this server.
+      response.set_header("Content-Security-Policy", "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'");
       response.set_content(body, type + "; charset=utf-8");
     });
   }
 
   void exchange(const httplib::Request& request, httplib::Response& response) {
     std::unique_lock lock(mutex_);
+    has_answered_ = true;
     if (!request.body.empty()) result_ = request.body;
     changed_.notify_all();
     changed_.wait(lock, [this] { return !job_.empty() || is_closing_; });
@@ -108,11 +114,13 @@ class Session {
   }
 
   const std::atomic<bool>* interrupted_;
+  /// Allowed for on top of the first job.
+  std::chrono::milliseconds start_up_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::string job_;
   std::optional<std::string> result_;
-  bool is_new_ = true;
+  bool has_answered_ = false;
   bool is_closing_ = false;
   ScratchFolder folder_;
   httplib::Server server_;
@@ -122,32 +130,43 @@ class Session {
 
 class BrowserRunner final : public Runner {
  public:
-  explicit BrowserRunner(Launch launch) : launch_(std::move(launch)) {}
+  using Runner::Runner;
 
-  std::string probe() override {
-    const std::optional<std::string> output = session().run({{"patience", 0}}, patience);
-    return output ? *output
-                  : "the browser did not load the page. Its stderr ends:\n" + session().errors();
+  Probe probe() override {
+    const auto start = std::chrono::steady_clock::now();
+    const std::optional<std::string> output = session().run({{"patience", 0}}, {});
+    HarnessReader reader;
+    reader.read(output.value_or(""));
+    return {reader.probed, std::chrono::steady_clock::now() - start, !output && !session().has_died(),
+            output.value_or("the browser did not load the page. Its stderr ends:\n" + session().errors())};
   }
 
-  Observed run_alone(const std::string& source, Entry /*entry*/) override {
+  Observed run_alone(const Script& script) override {
+    const std::chrono::milliseconds limit = patience + script.duration;
     if (const auto output =
-            session().run({{"source", source}, {"patience", patience.count()}}, 3 * patience)) {
-      std::vector<Observed> programs = read_harness_output(*output);
-      programs.resize(1);
-      return std::move(programs[0]);
+            session().run({{"source", *script.source}, {"patience", limit.count()}}, 3 * limit)) {
+      HarnessReader reader;
+      reader.read(*output);
+      reader.programs.resize(1);
+      return std::move(reader.programs[0]);
     }
     Observed observed;
-    observed.end = session().has_died() ? End::Crashed : End::Hung;
-    observed.detail = observed.end == End::Crashed
-                          ? "the browser died. Its stderr ends:\n" + session().errors()
-                          : "the page stopped answering";
+    if (session().has_died()) {
+      observed.end = End::Crashed;
+      observed.detail = "the browser died";
+      observed.errors = session().errors();
+    } else if (session().has_answered()) {
+      observed.end = End::Hung;
+      observed.detail = "the page stopped answering";
+    } else {
+      observed.detail = "the browser did not start in time; --timeout gives it longer";
+    }
     restart();
     return observed;
   }
 
-  std::vector<Observed> run_batch(std::span<const std::string> sources) override {
-    return {run_alone(sources[0], Entry::Script)};
+  std::vector<Observed> run_batch(std::span<const Script> scripts) override {
+    return {run_alone(scripts[0])};
   }
 
   void restart() override { session_.reset(); }
@@ -158,7 +177,6 @@ class BrowserRunner final : public Runner {
     return *session_;
   }
 
-  Launch launch_;
   std::unique_ptr<Session> session_;
 };
 

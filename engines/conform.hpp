@@ -1,26 +1,58 @@
 #pragma once
 
+#include <list>
+
 #include "engines/assess.hpp"
-#include "engines/cause.hpp"
 #include "properties/campaign.hpp"
 
 namespace loopcheck::engines {
+
+/// Names a program by its text, the same on every machine.
+std::string digest_of(const TestCase& test);
 
 /// A program that an engine got wrong, or on which there was no verdict.
 struct Sighting {
   TestCase test;
   Observed observed;
   Assessment assessment;
-  /// The file that it came from, if it was not generated.
+  /// The file that it came from, or else its index among the generated ones.
   std::string file = {};
+  std::uint64_t index = 0;
+  /// What ran before it in its process.
+  std::vector<Script> before = {};
+  /// It was run again, and did not fail every time.
+  bool is_intermittent = false;
 };
 
-struct EngineFinding {
-  Cause cause;
-  /// Shrunk, and confirmed in a fresh process.
-  Sighting example;
-  /// The failing programs that are put down to it.
-  std::uint64_t count = 1;
+/// What a baseline holds of one program that did not pass.
+struct Record {
+  std::uint64_t index = 0;
+  std::string digest;
+  std::string departure;
+  /// The digest of the reproducer that it was put down to, if any.
+  std::string finding = {};
+  bool is_undecided = false;
+};
+
+/// A reproducer in a baseline, and what the engine did with it then.
+struct KnownFinding {
+  TestCase test;
+  Rule rule;
+  Lines actual;
+  /// Unless the lines alone show it.
+  std::optional<Symptom> symptom = {};
+  /// It did not fail every time, or only after other programs in the same process.
+  bool is_elusive = false;
+};
+
+struct Baseline {
+  std::vector<KnownFinding> findings;
+  /// By digest.
+  std::map<std::string, Record> records;
+  /// Generated programs below this index passed, unless they have a record or were not run. It is
+  /// 0 if this run's programs are other ones.
+  std::uint64_t programs = 0;
+  std::set<std::uint64_t> not_run;
 };
 
 struct ConformOptions {
@@ -28,8 +60,22 @@ struct ConformOptions {
   bool strict = false;
   /// Programs to run in place of generated ones, each with its file.
   std::vector<std::pair<std::string, TestCase>> programs = {};
-  std::vector<Cause> baseline = {};
+  Baseline baseline = {};
   std::function<void(const std::string&)> on_progress = {};
+};
+
+struct EngineFinding {
+  /// Shrunk, and confirmed in a fresh process.
+  Sighting example;
+  /// The failing programs that are put down to it.
+  std::uint64_t count = 0;
+};
+
+struct KnownOutcome {
+  /// Its reproducer no longer fails as it did, and no program is put down to it. That is never
+  /// said of an elusive one.
+  bool is_gone = false;
+  std::uint64_t count = 0;
 };
 
 struct ConformResult {
@@ -37,17 +83,34 @@ struct ConformResult {
   std::uint64_t callbacks = 0;
   std::uint64_t in_fresh_processes = 0;
   std::uint64_t most_search_runs = 0;
+  /// The run covered the programs below this index, but for these.
+  std::uint64_t end_index = 0;
+  std::set<std::uint64_t> not_run;
+  /// Why it ended before its count or its time was reached, if it did.
+  std::string why_stopped;
+
   std::vector<EngineFinding> findings;
-  /// For each cause of the baseline, the failing programs that are put down to it.
-  std::vector<std::uint64_t> accepted;
   std::vector<Sighting> inconclusive;
+  /// For each habit of Node's, the passing programs that did not keep to it.
+  std::map<Rule, std::uint64_t> differences;
+  /// One for each program that did not pass.
+  std::vector<Record> records;
+  /// One for each finding of the baseline.
+  std::vector<KnownOutcome> known;
+  /// Programs that the baseline has a record of, and that passed.
+  std::uint64_t now_passing = 0;
+  /// The indexes of programs that failed otherwise than in the baseline, but not when run again.
+  std::vector<std::uint64_t> races;
 };
 
 /// Runs programs on an engine, and then groups, shrinks and confirms the failures.
 ConformResult conform(const Engine& engine, const ConformOptions& options);
 
-/// Sorts the failures by cause into the result.
-void triage(const Engine& engine, const ConformOptions& options, std::vector<Sighting> failures,
+/// Stands for all the programs that a run of that count generates.
+std::string digest_of_programs(const Engine& engine, const Workload& workload, std::uint64_t count);
+
+/// Sorts the failures that no record accounts for into the result.
+void triage(const Engine& engine, const ConformOptions& options, std::list<Sighting> failures,
             ConformResult& result);
 
 /// Calls `work` on that many threads, and rethrows the first exception. An interrupt just ends it.

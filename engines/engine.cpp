@@ -62,7 +62,7 @@ std::vector<KnownEngine> known_engines() {
       {"deno",
        {"deno"},
        Profile::Node,
-       {"run", "--quiet", "--no-config", "--no-code-cache", "--allow-read", "--allow-env", "{}"}},
+       {"run", "--quiet", "--no-config", "--no-code-cache", "--cached-only", "--allow-read", "--allow-env", "{}"}},
       {"qjs", {"qjs"}, Profile::Ecmascript, {"{}"}},
       {"chromium", {"chromium", "chromium-browser", "google-chrome"}, Profile::Browser, chromium},
       {"firefox",
@@ -95,19 +95,79 @@ std::string locate(const KnownEngine& known, const std::string& binary) {
 
 std::string version_of(const Launch& launch) {
   const ScratchFolder folder;
-  const Finished process = run_to_end({launch.command[0], "--version"}, folder,
-                                      std::chrono::seconds(20), launch.interrupted);
-  const std::vector<std::string> lines = split_lines(process.output);
+  std::string output;
+  const auto keep = [&](std::string_view part) {
+    output += part;
+    return output.find('\n') == std::string::npos ? Pace::Same : Pace::Runaway;
+  };
+  run_to_end({launch.command[0], "--version"}, folder, {launch.start_up_limit, launch.interrupted, keep});
+  const std::vector<std::string> lines = split_lines(output);
   return lines.empty() ? "unknown version" : to_utf8(trim(to_utf16(lines[0])));
 }
 
-nlohmann::json probe(const Engine& engine) {
-  const std::string output = engine.make_runner()->probe();
-  for (const std::string& line : split_lines(output)) {
-    if (line.starts_with(kRecordMark)) return nlohmann::json::parse(line.substr(1)).at(1);
+/// Also scales the time limits to the engine's start-up, unless the user set them.
+nlohmann::json probe(Engine& engine, const EngineRequest& request) {
+  using std::chrono::ceil;
+  using std::chrono::milliseconds;
+  Launch& launch = engine.launch;
+  if (request.timeout) launch.patience = launch.start_up_limit = ceil<milliseconds>(*request.timeout);
+  const Probe answer = engine.make_runner()->probe();
+  if (answer.record.empty() && answer.timed_out) {
+    throw EngineTooSlow(fmt::format("{} did not start a program within {:g} s; --timeout gives it longer",
+                                    engine.name, std::chrono::duration<double>(launch.start_up_limit).count()));
   }
-  throw EngineError(fmt::format("{} did not run the harness{}: {}", engine.name,
-                                engine.launch.preload.empty() ? "" : " and the preload", output));
+  if (answer.record.empty()) {
+    throw EngineError(fmt::format("{} did not run the harness{}: {}", engine.name,
+                                  launch.preload.empty() ? "" : " and the preload", answer.trouble));
+  }
+  if (!request.timeout) {
+    const milliseconds allowance = ceil<milliseconds>(5 * answer.start_up);
+    launch.start_up_limit = (engine.is_browser ? launch.start_up_limit : launch.patience) + allowance;
+    // A browser starts once for many programs.
+    launch.patience += engine.is_browser ? allowance / 5 : allowance;
+  }
+  return nlohmann::json::parse(answer.record);
+}
+
+/// The richest profile whose APIs a runtime has.
+Profile profile_for(const nlohmann::json& missing) {
+  if (!missing.contains("ticks") || !missing.contains("unref")) return Profile::Node;
+  return missing.contains("timeouts") ? Profile::Ecmascript : Profile::Core;
+}
+
+void leave_out_features(Engine& engine, const nlohmann::json& answer) {
+  using enum Feature;
+  const auto lacks = [&](std::initializer_list<Feature> features, const std::string& reason) {
+    for (const Feature feature : features) {
+      engine.left_out.emplace(feature, reason);
+      engine.unavailable.set(feature);
+    }
+  };
+  for (const auto& [name, reason] : answer.at("missing").items()) lacks({*feature_named(name)}, reason);
+  lacks({Clicks}, "only a user can click");
+  if (!engine.is_browser && engine.profile == Profile::Browser) {
+    lacks({Events, Mutations, WindowMessages, Ports, Throws, UnhandledRejections},
+          "this runtime has no page");
+  }
+  if (engine.has_fake_clock) {
+    lacks({BusyWaits, Io, TimersPromises, Ports, WindowMessages, Fetch, Unref, Throws, FatalErrors,
+           UnhandledRejections},
+          "the clock is fake");
+  }
+  engine.left_out.emplace(LongDelays, "they would take too long");
+  for (const nlohmann::json& name : answer.at("without")) {
+    const std::optional<Feature> feature = feature_named(name.is_string() ? name.get<std::string>() : "");
+    if (!feature) {
+      throw EngineError(fmt::format(
+          "the preload leaves out {}, which is not a feature; docs/engines.md lists them", name.dump()));
+    }
+    engine.left_out.emplace(*feature, "left out by the preload");
+  }
+  std::erase_if(engine.left_out, [&](const auto& entry) {
+    return !info_of(entry.first).profiles.has(engine.profile);
+  });
+  if (engine.profile == Profile::Ecmascript && !answer.at("missing").contains("timeouts"))
+    engine.left_out.emplace(Timeouts, "the ecmascript profile has none");
 }
 
 }  // namespace
@@ -115,9 +175,17 @@ nlohmann::json probe(const Engine& engine) {
 Engine find_engine(const EngineRequest& request) {
   const std::vector<KnownEngine> all = known_engines();
   const auto found = std::ranges::find(all, request.name, &KnownEngine::name);
-  const KnownEngine known = found != all.end() ? *found : from_template(request.name);
+  const bool is_known = found != all.end();
+  const KnownEngine known = is_known ? *found : from_template(request.name);
   if (!request.preload.empty() && !std::filesystem::is_regular_file(request.preload)) {
     throw EngineError(fmt::format("--preload {}: there is no such file", request.preload.string()));
+  }
+  // A shell has whatever its build was given, so it may claim any profile, as may a command.
+  const bool has_fixed_profile = is_known && known.profile != Profile::Ecmascript;
+  if (has_fixed_profile && request.profile.value_or(known.profile) != known.profile &&
+      request.profile != Profile::Ecmascript) {
+    throw EngineError(fmt::format("{} cannot be judged in the {} profile", request.name,
+                                  name_of(*request.profile)));
   }
 
   Engine engine;
@@ -126,48 +194,25 @@ Engine find_engine(const EngineRequest& request) {
   engine.launch = {known.arguments,
                    request.preload.empty() ? "" : std::filesystem::absolute(request.preload),
                    std::string(known.preferences), request.interrupted};
+  if (engine.is_browser) engine.launch.start_up_limit *= 2;
   engine.launch.command.insert(engine.launch.command.begin(), locate(known, request.binary));
-  engine.profile = request.profile.value_or(known.profile);
-  // Only a runtime that we do not know may claim any profile.
-  if (engine.profile != known.profile && engine.profile != Profile::Ecmascript &&
-      found != all.end()) {
-    throw EngineError(
-        fmt::format("{} cannot be judged in the {} profile", engine.name, name_of(engine.profile)));
-  }
-  engine.version = found != all.end() ? version_of(engine.launch) : "unknown version";
 
-  const nlohmann::json answer = probe(engine);
-  for (const auto& [name, reason] : answer.at("missing").items()) {
-    const std::optional<Feature> feature = feature_named(name);
-    if (!feature)
-      throw EngineError(fmt::format(
-          "the preload leaves out `{}`, which is not a feature; docs/engines.md lists them", name));
-    engine.left_out[*feature] = reason;
+  const nlohmann::json answer = probe(engine, request);
+  const std::vector<std::string> runtime = answer.at("runtime");
+  engine.runtime = is_known ? request.name : std::filesystem::path(known.programs[0]).filename().string();
+  if (!runtime.empty()) engine.runtime = runtime[0];
+  if (is_known && engine.runtime == engine.name) {
+    engine.version = version_of(engine.launch);
+  } else {
+    engine.version = runtime.empty() ? "unknown version" : runtime[0] + " " + runtime[1];
   }
-  if (found == all.end() && !request.profile && engine.left_out.contains(Feature::Ticks))
-    engine.profile = Profile::Ecmascript;
+  engine.profile = request.profile.value_or(has_fixed_profile ? known.profile : profile_for(answer.at("missing")));
   engine.has_fake_clock = answer.at("fakeClock");
-  engine.can_batch = !engine.is_browser && !engine.left_out.contains(Feature::Immediates) &&
+  engine.replaced = answer.at("replaced");
+  engine.preload_exports_something = engine.has_fake_clock || !answer.at("without").empty();
+  leave_out_features(engine, answer);
+  engine.can_batch = !engine.is_browser && !answer.at("missing").contains("immediates") &&
                      engine.profile != Profile::Browser;
-
-  using enum Feature;
-  const auto leave_out = [&](std::initializer_list<Feature> features, const char* reason) {
-    for (const Feature feature : features) engine.left_out.emplace(feature, reason);
-  };
-  leave_out({LongDelays}, "they would take too long");
-  leave_out({Clicks}, "only a user can click");
-  if (!engine.is_browser && engine.profile == Profile::Browser) {
-    leave_out({Events, Mutations, WindowMessages, Ports, Throws, UnhandledRejections},
-              "this runtime has no page");
-  }
-  if (engine.has_fake_clock) {
-    leave_out({BusyWaits, Io, TimersPromises, Ports, WindowMessages, Fetch, Unref, Throws,
-               FatalErrors, UnhandledRejections},
-              "the clock is fake");
-  }
-  std::erase_if(engine.left_out, [&](const auto& entry) {
-    return !feature_catalogue()[static_cast<std::size_t>(entry.first)].profiles.has(engine.profile);
-  });
   return engine;
 }
 

@@ -13,20 +13,30 @@ struct EngineRequest {
   std::string binary = {};
   std::filesystem::path preload = {};
   std::optional<Profile> profile = {};
+  /// How long the engine may take to start, and a program to end.
+  std::optional<std::chrono::duration<double>> timeout = {};
   const std::atomic<bool>* interrupted = nullptr;
 };
 
 /// An engine that has been found, and asked what it has.
 struct Engine {
+  /// As the user gave it.
   std::string name;
+  /// What it turned out to be, such as "bun"; for an unknown runtime, its command's file name.
+  std::string runtime;
   std::string version;
   Profile profile = Profile::Ecmascript;
   bool is_browser = false;
   bool has_fake_clock = false;
   /// Whether several programs can share a process.
   bool can_batch = false;
-  /// The features of its profile that are not generated for it, each with the reason.
+  /// The APIs that the preload replaced, added or removed.
+  std::vector<std::string> replaced;
+  bool preload_exports_something = false;
+  /// The features that are not generated for it, each with the reason.
   std::map<Feature, std::string> left_out;
+  /// Those of them that it cannot run, as against those that were left out by choice.
+  Features unavailable;
   Launch launch;
 
   std::unique_ptr<Runner> make_runner() const {
@@ -34,7 +44,7 @@ struct Engine {
   }
 };
 
-/// Throws EngineError.
+/// Throws EngineError, or EngineTooSlow.
 Engine find_engine(const EngineRequest& request);
 
 }  // namespace loopcheck::engines

@@ -5,36 +5,59 @@
 #include "model/text.hpp"
 
 namespace loopcheck::engines {
+namespace {
 
-std::vector<Observed> read_harness_output(std::string_view output) {
-  std::vector<Observed> programs;
-  // A batch numbers its timers across programs.
-  std::size_t first_timer = 0;
-  for (std::string& line : split_lines(output)) {
-    const auto record = line.starts_with(kRecordMark)
-                            ? nlohmann::json::parse(line.substr(1), nullptr, false)
-                            : nlohmann::json();
-    if (!record.is_array() || record.empty()) {
-      // What comes before the first program is the preload's.
-      if (!programs.empty()) programs.back().lines.push_back(std::move(line));
-    } else if (record[0] == "begin") {
-      if (!programs.empty()) first_timer += programs.back().timers.size();
-      programs.emplace_back();
-    } else if (programs.empty()) {
-      continue;
-    } else if (record[0] == "end") {
-      programs.back().end = End::Finished;
-    } else if (record[0] == "start") {
-      programs.back().timers.push_back({string_to_number(to_utf16(record.at(2).get<std::string>())),
-                                        record.at(5),
-                                        {record.at(3), record.at(4)}});
-    } else if (record[0] == "fire") {
-      const std::size_t timer = record.at(1).get<std::size_t>() - first_timer;
-      if (timer < programs.back().timers.size())
-        programs.back().timers[timer].fired_at.push_back(record.at(2));
+/// A record is this and a JSON array, up to the end of the line.
+constexpr char kRecordMark = '\x1e';
+
+}  // namespace
+
+Pace HarnessReader::read(std::string_view output) {
+  const std::size_t steps = programs.size() + probed.size();
+  while (!output.empty()) {
+    if (partial_.empty()) output.remove_prefix(std::min(output.find(kRecordMark), output.size()));
+    const std::size_t end = output.find('\n');
+    partial_ += output.substr(0, end);
+    if (end == std::string_view::npos) break;
+    output.remove_prefix(end + 1);
+    try {
+      if (partial_.size() > 1 && partial_[1] == '[') take(std::string_view(partial_).substr(1));
+    } catch (const nlohmann::json::exception&) {
+      is_garbled = true;
     }
+    partial_.clear();
+    ++records_;
+    if (ran_away()) return Pace::Runaway;
   }
-  return programs;
+  return programs.size() + probed.size() > steps ? Pace::Advanced : Pace::Same;
+}
+
+void HarnessReader::take(std::string_view record) {
+  const auto fields = nlohmann::json::parse(record);
+  const std::string kind = fields.at(0);
+  if (kind == "probe") {
+    probed = fields.at(1).dump();
+  } else if (kind == "begin") {
+    if (!programs.empty()) first_timer_ += programs.back().timers.size();
+    programs.emplace_back();
+    records_ = 0;
+  } else if (programs.empty()) {
+    return;
+  } else if (kind == "log") {
+    Lines& lines = programs[std::min(fields.at(1).get<std::size_t>(), programs.size() - 1)].lines;
+    for (std::string& line : split_lines(fields.at(2).get<std::string>() + '\n'))
+      lines.push_back(std::move(line));
+  } else if (kind == "end") {
+    programs.back().end = End::Finished;
+  } else if (kind == "start") {
+    programs.back().timers.push_back({string_to_number(to_utf16(fields.at(2).get<std::string>())),
+                                      fields.at(5),
+                                      {fields.at(3), fields.at(4)}});
+  } else if (kind == "fire" || kind == "refresh") {
+    const std::size_t timer = fields.at(1).get<std::size_t>() - first_timer_;
+    if (timer < programs.back().timers.size())
+      programs.back().timers[timer].moments.push_back({fields.at(2), kind == "refresh"});
+  }
 }
 
 }  // namespace loopcheck::engines

@@ -4,15 +4,22 @@
 #include <string_view>
 #include <vector>
 
+#include "engines/process.hpp"
 #include "properties/permitted.hpp"
 
 namespace loopcheck::engines {
 
 struct ObservedTimer {
+  struct Moment {
+    double time;
+    /// Otherwise it fired.
+    bool is_refresh;
+  };
+
   double delay;
   bool repeats;
   reference::MeasuredStart start;
-  std::vector<double> fired_at = {};
+  std::vector<Moment> moments = {};
 };
 
 enum class End : std::uint8_t {
@@ -27,20 +34,44 @@ enum class End : std::uint8_t {
 
 /// What a real engine did with one program.
 struct Observed {
-  Lines lines;
+  /// Of the program's own console.log, and nothing else that was printed.
+  Lines lines = {};
   /// In the order they were started.
-  std::vector<ObservedTimer> timers;
+  std::vector<ObservedTimer> timers = {};
   End end = End::Undecided;
-  /// For an end other than Finished: the exit code or signal, and the last of stderr.
-  std::string detail;
+  int exit_code = 0;
+  /// For an end other than Finished: what happened, and the last of stderr.
+  std::string detail = "the harness did not see the program's end";
+  std::string errors = {};
   bool was_batched = false;
 };
 
-/// Splits a harness's output into that of each program. One that the harness saw to its end is
-/// Finished, and any other Undecided.
-std::vector<Observed> read_harness_output(std::string_view output);
+/// Picks the harness's records out of an engine's output, as it comes.
+class HarnessReader {
+ public:
+  /// A program with more records than that is taken to have no end.
+  explicit HarnessReader(std::size_t most_records = SIZE_MAX) : most_records_(most_records) {}
 
-/// The harness's own lines start with this, and go on as a JSON array.
-inline constexpr char kRecordMark = '\x1e';
+  /// The engine has advanced if a program began, or the probe answered.
+  Pace read(std::string_view output);
+  bool ran_away() const { return records_ > most_records_; }
+
+  /// One that the harness saw to its end is Finished, and any other Undecided.
+  std::vector<Observed> programs;
+  /// The JSON of the probe's answer, if there was one.
+  std::string probed;
+  /// Something cut into a record, so that part of the output is unknown.
+  bool is_garbled = false;
+
+ private:
+  void take(std::string_view record);
+
+  std::size_t most_records_;
+  std::size_t records_ = 0;
+  /// From the last mark on, if its line is not complete yet.
+  std::string partial_;
+  /// A batch numbers its timers across programs.
+  std::size_t first_timer_ = 0;
+};
 
 }  // namespace loopcheck::engines

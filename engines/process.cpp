@@ -1,7 +1,9 @@
 #include "engines/process.hpp"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
+#include <array>
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/env.hpp>
@@ -24,7 +26,17 @@ namespace {
 namespace bp = boost::process;
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t kMostOutput = 16 << 20;
+constexpr std::array kPrivateFolders{"HOME",           "TMPDIR",         "XDG_CONFIG_HOME",
+                                     "XDG_CACHE_HOME", "XDG_DATA_HOME",  "XDG_STATE_HOME",
+                                     "DENO_DIR",       "BUN_INSTALL_CACHE_DIR"};
+constexpr std::array<std::pair<const char*, const char*>, 7> kQuietSettings{
+    {{"NO_COLOR", "1"},
+     {"DO_NOT_TRACK", "1"},
+     {"DENO_NO_UPDATE_CHECK", "1"},
+     {"BUN_RUNTIME_TRANSPILER_CACHE_PATH", "0"},
+     {"MOZ_CRASHREPORTER_DISABLE", "1"},
+     {"NO_UPDATE_NOTIFIER", "1"},
+     {"npm_config_update_notifier", "false"}}};
 
 std::string read_end_of(const fs::path& path, std::uintmax_t most) {
   const std::uintmax_t size = fs::file_size(path);
@@ -66,17 +78,15 @@ fs::path ScratchFolder::write(const fs::path& name, std::string_view text) const
 struct Child::Handles {
   bp::group group;
   bp::child child;
+  std::ifstream output;
 };
 
-Child::Child(const Command& command, const ScratchFolder& folder, bool private_home)
+Child::Child(const Command& command, const ScratchFolder& folder)
     : folder_(folder), handles_(std::make_unique<Handles>()) {
   bp::environment environment = boost::this_process::environment();
-  environment["TMPDIR"] = folder.path().string();
-  environment["NO_COLOR"] = "1";
-  environment.erase("FORCE_COLOR");
-  for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"}) {
-    if (private_home) environment[variable] = folder.path().string();
-  }
+  for (const char* variable : kPrivateFolders) environment[variable] = folder.path().string();
+  for (const auto& [variable, value] : kQuietSettings) environment[variable] = value;
+  for (const char* variable : {"FORCE_COLOR", "NODE_COMPILE_CACHE"}) environment.erase(variable);
   const std::string output = folder.write("stdout", "");
   const std::string errors = folder.write("stderr", "");
   // Boost.Process learns of a successful exec when a pipe closes, which a child that another
@@ -87,8 +97,13 @@ Child::Child(const Command& command, const ScratchFolder& folder, bool private_h
       bp::exe = command[0], bp::args = Command(command.begin() + 1, command.end()),
       (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors), environment,
       handles_->group,
-      // Even if this process is killed, the child does not outlive it.
-      bp::extend::on_exec_setup([](auto& /*executor*/) { prctl(PR_SET_PDEATHSIG, SIGKILL); }));
+      bp::extend::on_exec_setup([](auto& /*executor*/) {
+        // Even if this process is killed, the child does not outlive it.
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        const rlimit no_core_file{};
+        setrlimit(RLIMIT_CORE, &no_core_file);
+      }));
+  handles_->output.open(output, std::ios::binary);
 }
 
 Child::~Child() {
@@ -102,26 +117,39 @@ std::optional<int> Child::status() {
   return handles_->child.native_exit_code();
 }
 
-std::uintmax_t Child::output_size() const { return fs::file_size(folder_.path() / "stdout"); }
-
-std::string Child::output() const {
-  return read_end_of(folder_.path() / "stdout", 2 * kMostOutput);
+std::uintmax_t Child::bytes_printed() const {
+  return fs::file_size(folder_.path() / "stdout") + fs::file_size(folder_.path() / "stderr");
 }
 
-std::string Child::errors() const { return read_end_of(folder_.path() / "stderr", 1000); }
+std::string Child::read_output() {
+  std::array<char, 1 << 16> block;
+  handles_->output.clear();
+  return {block.data(), static_cast<std::size_t>(handles_->output.read(block.data(), block.size()).gcount())};
+}
 
-Finished run_to_end(const Command& command, const ScratchFolder& folder,
-                    std::chrono::milliseconds patience, const std::atomic<bool>* interrupted) {
+std::string Child::errors() const { return read_end_of(folder_.path() / "stderr", 1 << 16); }
+
+Finished run_to_end(const Command& command, const ScratchFolder& folder, const Watch& watch) {
   using std::chrono::steady_clock;
   Child child(command, folder);
-  std::optional<int> status;
-  for (const auto deadline = steady_clock::now() + patience;
-       !status && steady_clock::now() < deadline && child.output_size() < kMostOutput;) {
-    if (interrupted != nullptr && *interrupted) throw Interrupted{};
+  Finished finished;
+  for (auto deadline = steady_clock::now() + watch.patience;
+       !finished.status && !finished.ran_away && steady_clock::now() < deadline;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    status = child.status();
+    finished.status = child.status();
+    if (watch.interrupted != nullptr && *watch.interrupted) throw Interrupted{};
+    while (!finished.ran_away) {
+      finished.ran_away = child.bytes_printed() > watch.most_bytes;
+      const std::string output = watch.on_output ? child.read_output() : "";
+      if (output.empty()) break;
+      const Pace pace = watch.on_output(output);
+      if (pace == Pace::Advanced) deadline = steady_clock::now() + watch.later_patience;
+      finished.ran_away |= pace == Pace::Runaway;
+    }
   }
-  return {status, child.output(), child.errors()};
+  if (finished.ran_away) finished.status.reset();
+  finished.errors = child.errors();
+  return finished;
 }
 
 Command split_words(const std::string& text) {

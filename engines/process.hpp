@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,21 +28,22 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-/// A process in a group of its own, which ends with this object. Its temporary files and its
-/// output go to the folder.
+/// A process in a group of its own, which ends with this object. The folder is its home, and takes
+/// its temporary files and its output. Update checks and telemetry are turned off.
 class Child {
  public:
-  /// With `private_home`, so do the files that it would keep in the user's home.
-  Child(const Command& command, const ScratchFolder& folder, bool private_home = false);
+  Child(const Command& command, const ScratchFolder& folder);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
 
   /// The status as waitpid gives it, once the process has ended.
   std::optional<int> status();
-  std::uintmax_t output_size() const;
-  std::string output() const;
-  /// The last few lines of stderr.
+  /// Of stdout and stderr together.
+  std::uintmax_t bytes_printed() const;
+  /// The next part of stdout; empty if there is no more for now.
+  std::string read_output();
+  /// The end of stderr.
   std::string errors() const;
 
  private:
@@ -54,16 +56,29 @@ class Child {
 /// Thrown through whatever is waiting for an engine when the user interrupts the run.
 struct Interrupted {};
 
+/// What a process's output says of it.
+enum class Pace : std::uint8_t { Same, Advanced, Runaway };
+
+struct Watch {
+  /// How long the process may take to end, or to advance for the first time.
+  std::chrono::milliseconds patience;
+  const std::atomic<bool>* interrupted = nullptr;
+  /// Sees stdout as it comes.
+  std::function<Pace(std::string_view)> on_output = {};
+  /// How long it may take after each advance.
+  std::chrono::milliseconds later_patience = patience;
+  std::uintmax_t most_bytes = std::uintmax_t{16} << 20;
+};
+
 struct Finished {
   /// Nothing if the process had to be stopped.
   std::optional<int> status;
-  std::string output;
-  std::string errors;
+  /// It was stopped for what it printed, and not for the time that it took.
+  bool ran_away = false;
+  std::string errors = {};
 };
 
-/// Runs a command, and stops it after `patience`, or sooner if it prints without end.
-Finished run_to_end(const Command& command, const ScratchFolder& folder,
-                    std::chrono::milliseconds patience, const std::atomic<bool>* interrupted);
+Finished run_to_end(const Command& command, const ScratchFolder& folder, const Watch& watch);
 
 /// Words are separated by spaces, and may be in double quotes. No shell is involved.
 Command split_words(const std::string& text);

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "engines/runner.hpp"
+#include "model/syntax/parse.hpp"
+#include "properties/workers.hpp"
 
 namespace loopcheck::engines {
 namespace {
@@ -12,72 +14,131 @@ constexpr std::string_view kRuntimeHarness =
 #include "embedded/runtime.js.inc"
     ;
 
+struct Outcome {
+  HarnessReader reader;
+  Finished process;
+  /// Until the harness first answered.
+  std::chrono::duration<double> start_up = {};
+};
+
+/// Gives a program the end of its process.
 void note_end(Observed& observed, const Finished& process) {
-  if (!process.status) {
+  constexpr std::size_t kMostErrorsShown = 1000;
+  if (process.status == 0) return;
+  const Breakdown breakdown{!process.status, process.status.value_or(0)};
+  observed.detail = breakdown.describe("the process");
+  observed.errors = process.errors.substr(process.errors.size() - std::min(process.errors.size(), kMostErrorsShown));
+  if (breakdown.is_hang) {
     observed.end = End::Hung;
-    observed.detail = "the process did not end";
-  } else if (WIFSIGNALED(*process.status)) {
-    observed.end = End::Crashed;
-    observed.detail = fmt::format("the process was killed by signal {}", WTERMSIG(*process.status));
-  } else {
-    observed.end = WEXITSTATUS(*process.status) == 0 ? End::Finished : End::Failed;
-    observed.detail =
-        fmt::format("the process ended with exit code {}", WEXITSTATUS(*process.status));
+    return;
   }
-  if (observed.end != End::Finished && !process.errors.empty())
-    observed.detail += ". Its stderr ends:\n" + process.errors;
+  observed.exit_code = WEXITSTATUS(breakdown.status);
+  // A shell script passes its command's signal on as 128 and the number.
+  observed.end = WIFSIGNALED(breakdown.status) || observed.exit_code > 128 ? End::Crashed : End::Failed;
 }
 
 class RuntimeRunner final : public Runner {
  public:
-  explicit RuntimeRunner(Launch launch) : launch_(std::move(launch)) {}
+  using Runner::Runner;
 
-  std::string probe() override {
-    const Finished process = run("probe", {}, "", Entry::Script, 4 * patience);
-    Observed ending;
+  Probe probe() override {
+    const auto start = std::chrono::steady_clock::now();
+    const Outcome outcome = run("probe", {});
+    const Finished& process = outcome.process;
+    Observed ending{.detail = "it printed none of the harness's output"};
     note_end(ending, process);
-    return process.output + ending.detail;
+    return {outcome.reader.probed,
+            process.status ? std::chrono::steady_clock::now() - start : outcome.start_up,
+            !process.status && !process.ran_away,
+            process.ran_away ? "it printed without end" : ending.detail + ". Its stderr ends:\n" + ending.errors};
   }
 
-  Observed run_alone(const std::string& source, Entry entry) override {
-    const Finished process = run("alone", {}, source, entry, patience);
-    std::vector<Observed> programs = read_harness_output(process.output);
-    programs.resize(1);
-    note_end(programs[0], process);
-    return std::move(programs[0]);
-  }
+  Observed run_alone(const Script& script) override { return observe("alone", {&script, 1})[0]; }
 
-  std::vector<Observed> run_batch(std::span<const std::string> sources) override {
-    constexpr std::chrono::milliseconds kPerProgram(100);
-    const Finished process =
-        run("batch", sources, "", Entry::Script, patience + kPerProgram * sources.size());
-    std::vector<Observed> programs = read_harness_output(process.output);
-    programs.resize(std::clamp<std::size_t>(programs.size(), 1, sources.size()));
+  std::vector<Observed> run_batch(std::span<const Script> scripts) override {
+    std::vector<Observed> programs = observe("batch", scripts);
     for (Observed& program : programs) program.was_batched = true;
     return programs;
   }
 
  private:
-  // The program stays at the top level of its file, where it would be without a harness.
-  Finished run(std::string_view mode, std::span<const std::string> sources,
-               const std::string& program, Entry entry, std::chrono::milliseconds limit) const {
-    const nlohmann::json job{
-        {"mode", mode}, {"preload", launch_.preload.string()}, {"sources", sources}};
-    const bool needs_import = entry == Entry::Module && !launch_.preload.empty();
-    const std::string text = fmt::format(
-        "{}{}(() => {{\n{}{}runInRuntime({}, {});\n}})();\n{}",
-        program.starts_with("\"use strict\"") ? "\"use strict\";\n" : "",
-        needs_import ? "import { createRequire as harnessRequire } from \"node:module\";\n" : "",
-        shared_harness(), kRuntimeHarness, job.dump(),
-        needs_import ? "harnessRequire(import.meta.url)"
-                     : "typeof require === \"function\" ? require : undefined",
-        program);
-    const std::string file =
-        folder_.write(entry == Entry::Module ? "program.mjs" : "program.cjs", text);
-    return run_to_end(fill_in(launch_.command, "{}", file), folder_, limit, launch_.interrupted);
+  std::vector<Observed> observe(std::string_view mode, std::span<const Script> scripts) {
+    Outcome outcome = run(mode, scripts);
+    const Finished& process = outcome.process;
+    std::vector<Observed>& programs = outcome.reader.programs;
+    const bool has_begun = !programs.empty();
+    programs.resize(std::clamp<std::size_t>(programs.size(), 1, scripts.size()));
+    Observed& last = programs.back();
+    if (mode == "alone" && has_begun) last.end = End::Finished;
+    note_end(last, process);
+
+    const auto cannot_tell = [](Observed& observed, std::string why) {
+      observed.end = End::Undecided;
+      observed.detail = std::move(why);
+    };
+    if (process.ran_away && !outcome.reader.ran_away()) {
+      cannot_tell(last, "the engine printed too much that is not the program's");
+    } else if (last.end == End::Hung && !has_begun && !starts_in_time(scripts[0])) {
+      cannot_tell(last, "the engine did not start in time; --timeout gives it longer");
+    } else if (last.end == End::Failed && !has_begun) {
+      cannot_tell(last, "the engine did not get to the program: " + last.detail);
+    }
+    for (Observed& program : programs) {
+      if (!outcome.reader.is_garbled || program.end == End::Crashed) continue;
+      program.lines.clear();
+      cannot_tell(program, "other output cut into the program's");
+    }
+    return std::move(programs);
   }
 
-  Launch launch_;
+  /// An engine that buffers its output shows nothing of a program that hangs. An empty program
+  /// tells that from a slow start.
+  bool starts_in_time(const Script& like) {
+    const Script empty({parse(""), Profile::Ecmascript, like.entry});
+    return run("alone", {&empty, 1}).process.status.has_value();
+  }
+
+  // A program that runs alone stays at the top level of its file, as it would be without a harness.
+  std::filesystem::path write_file(std::string_view mode, std::span<const Script> scripts) const {
+    const nlohmann::json job{{"mode", mode}, {"preload", launch_.preload.string()}};
+    const bool is_module = mode == "alone" && scripts[0].entry == Entry::Module;
+    const std::string program = mode == "alone" ? *scripts[0].source : "";
+    std::string batch;
+    for (const Script& script : mode == "batch" ? scripts : scripts.first(0))
+      batch += "function (checkedConsole) {\n" + *script.source + "},\n";
+    const bool needs_import = is_module && !launch_.preload.empty();
+    return folder_.write(
+        is_module ? "program.mjs" : "program.cjs",
+        fmt::format(
+            "{}{}((programs) => {{\n{}{}{}runInRuntime({}, {}, programs);\n}})([{}]);\n{}",
+            program.starts_with("\"use strict\"") ? "\"use strict\";\n" : "",
+            needs_import ? "import { createRequire as harnessRequire } from \"node:module\";\n" : "",
+            shared_harness(), mode == "probe" ? probe_harness() : "", kRuntimeHarness, job.dump(),
+            needs_import ? "harnessRequire(import.meta.url)"
+                         : "typeof require === \"function\" ? require : undefined",
+            batch, program));
+  }
+
+  Outcome run(std::string_view mode, std::span<const Script> scripts) const {
+    // Room for a program that polls, and so logs far more on a real clock.
+    std::size_t most_records = 50'000;
+    Watch watch{.patience = launch_.start_up_limit, .interrupted = launch_.interrupted, .later_patience = patience};
+    for (const Script& script : scripts) {
+      watch.later_patience = std::max(watch.later_patience, patience + 2 * script.duration);
+      watch.most_bytes += 100 * script.events + 8 * script.bytes_logged;
+      most_records += script.events;
+    }
+    watch.patience += watch.later_patience - patience;
+    Outcome outcome{HarnessReader(most_records), {}};
+    watch.on_output = [&, start = std::chrono::steady_clock::now()](std::string_view output) {
+      const Pace pace = outcome.reader.read(output);
+      if (pace == Pace::Advanced) outcome.start_up = std::chrono::steady_clock::now() - start;
+      return pace;
+    };
+    outcome.process = run_to_end(fill_in(launch_.command, "{}", write_file(mode, scripts)), folder_, watch);
+    return outcome;
+  }
+
   ScratchFolder folder_;
 };
 
@@ -85,12 +146,6 @@ class RuntimeRunner final : public Runner {
 
 std::unique_ptr<Runner> make_runtime_runner(const Launch& launch) {
   return std::make_unique<RuntimeRunner>(launch);
-}
-
-std::string_view shared_harness() {
-  return
-#include "embedded/observe.js.inc"
-      ;
 }
 
 }  // namespace loopcheck::engines

@@ -1,231 +1,300 @@
+// Decides which failures are faults that the baseline knows, and which are new findings.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <list>
-#include <set>
 #include <utility>
 
-#include "engines/conform.hpp"
-#include "model/syntax/print.hpp"
+#include "engines/reducer.hpp"
 #include "properties/blame.hpp"
-#include "properties/shrink.hpp"
 
 namespace loopcheck::engines {
 namespace {
 
+using std::chrono::seconds;
 using std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kTimeToShrink(20);
-/// After this, a failure is put down to any finding of its rule's kind.
-constexpr std::chrono::seconds kTimeToTellApart(15);
+/// Until then, a failure that looks like a known one is shrunk before it is accepted.
+constexpr seconds kTimeToDoubtTheKnown(10);
+/// After this, a failure is put down to any new finding of its rule's kind.
+constexpr seconds kTimeToTellApart(20);
+/// After this, no more are shrunk.
+constexpr seconds kTimeToSort(60);
 
-Cause cause_of(const Sighting& sighting) {
-  return {sighting.assessment.rule, sighting.test.program};
-}
+/// A program that fails this often in a row, and did not in the baseline, has changed.
+constexpr std::size_t kRetries = 48;
+/// More unexplained failures than these few, and one in so many programs, are not races.
+constexpr std::uint64_t kFewRaces = 4;
+constexpr std::uint64_t kProgramsPerRace = 100;
 
-bool does_the_same(const Trace& first, const Trace& second) {
-  return !first_difference(first, second) &&
-         std::ranges::equal(first.works, second.works, {}, &Work::delay, &Work::delay);
-}
+const Signature& signature_of(const Sighting& sighting) { return sighting.assessment.signature; }
 
-/// In Bun and Deno, ports lack `on` until worker_threads is loaded, which is not a fault of order.
-bool lacks_its_module(const TestCase& test) {
-  const std::string source = print(test.program);
-  return source.find("MessageChannel") != std::string::npos &&
-         source.find("worker_threads") == std::string::npos;
-}
-
-/// Shrinks one failure on the engine itself.
-class Reducer {
+class Triage {
  public:
-  Reducer(const Engine& engine, bool strict, const Sighting& original)
-      : engine_(engine), strict_(strict), original_(original) {}
+  Triage(const Engine& engine, const ConformOptions& options, ConformResult& result)
+      : engine_(engine), options_(options), baseline_(options.baseline), result_(result) {}
 
-  /// Nothing if the failure does not show again.
-  std::optional<Sighting> reduce() {
-    std::optional<Sighting> whole = reproduce(original_.test, kTries);
-    if (!whole && original_.observed.was_batched) {
-      in_batch_ = true;
-      whole = reproduce(original_.test, kTries);
+  // Each round shrinks the smallest failures that nothing explains yet. A script goes before a
+  // module, as it is easier to paste.
+  void run(std::list<Sighting> waiting) {
+    try_the_known();
+    waiting.remove_if([&](Sighting& sighting) {
+      if (sighting.assessment.verdict == Verdict::Fail) return false;
+      leave_undecided(std::move(sighting));
+      return true;
+    });
+    waiting.sort([](const Sighting& first, const Sighting& second) {
+      return std::pair(first.test.entry, first.test.program.capacity()) <
+             std::pair(second.test.entry, second.test.program.capacity());
+    });
+    set_aside_races(waiting);
+    while (!waiting.empty()) shrink_all(next_round(waiting));
+
+    const auto count_of = [&](const std::string& digest) {
+      return static_cast<std::uint64_t>(std::ranges::count(result_.records, digest, &Record::finding));
+    };
+    for (EngineFinding& finding : result_.findings) finding.count = count_of(digest_of(finding.example.test));
+    for (const Known& known : known_) {
+      const std::uint64_t count = count_of(known.digest);
+      result_.known.push_back({!known.still_fails && !known.is_elusive && count == 0 && !options_.workload.is_interrupted(), count});
     }
-    if (!whole) return std::nullopt;
-
-    // A race needs several tries for each step; a failure that came at once gets one.
-    tries_ = attempts_ == 1 ? 1 : 3;
-    const auto patience = std::exchange(runner_->patience, runner_->patience / 4);
-    deadline_ = steady_clock::now() + kTimeToShrink;
-    steps_ = {*whole};
-    // Code that is dead in the model cannot be taken for dead on an engine that printed more.
-    const bool printed_no_more = std::ranges::all_of(
-        whole->observed.lines, [lines = whole_.trace.lines()](const std::string& line) {
-          return std::ranges::count(lines, line) > 0;
-        });
-    if (!printed_no_more || !shrink_last_step(true)) shrink_last_step(false);
-
-    // The smallest step that shows again in a fresh process.
-    runner_->patience = patience;
-    for (std::size_t back = 1; back < steps_.size(); back *= 2) {
-      runner_->restart();
-      if (std::optional<Sighting> confirmed = reproduce(steps_[steps_.size() - back].test, kTries))
-        return confirmed;
-    }
-    return whole;
   }
 
  private:
-  static constexpr int kTries = 8;
+  struct Known {
+    std::string digest;
+    /// Nothing if the engine no longer has that fault, which then explains no failure.
+    std::optional<Signature> signature = {};
+    bool still_fails = false;
+    bool is_elusive = false;
+  };
 
-  /// Most edits remove dead code. With `trusts_the_model` those are taken without a run on the
-  /// engine; it then returns false if the failure was lost on the way.
-  bool shrink_last_step(bool trusts_the_model) {
-    const TestCase start = steps_.back().test;
-    Run current = pinned_run(start);
-    const bool keeps_its_module = !lacks_its_module(start);
-    bool is_confirmed = true;
-    const TestCase smallest = shrink(start, [&](const TestCase& smaller) {
-      Run run = pinned_run(smaller);
-      if (!is_worth_running(run) || (keeps_its_module && lacks_its_module(smaller))) return false;
-      const bool is_trusted = trusts_the_model && does_the_same(current.trace, run.trace);
-      if (!is_trusted && (steady_clock::now() > deadline_ || !add_step(smaller, tries_)))
+  template <class Work>
+  void in_parallel(std::size_t count, Work work) const {
+    std::atomic<std::size_t> next = 0;
+    on_threads(std::min(count, runners_for(engine_, options_.workload)), [&] {
+      Reducer reducer(engine_, options_.strict);
+      for (std::size_t index = next++; index < count; index = next++) work(reducer, index);
+    });
+  }
+
+  void try_the_known() {
+    for (const KnownFinding& finding : baseline_.findings) known_.push_back({digest_of(finding.test)});
+    in_parallel(known_.size(), [&](Reducer& reducer, std::size_t index) {
+      const KnownFinding& finding = baseline_.findings[index];
+      Assessment then = assess(finding.test, {.lines = finding.actual, .end = End::Finished}, engine_, options_.strict);
+      if (finding.symptom) {
+        then.signature = {*finding.symptom, finding.rule, finding.test, pinned_run(finding.test).trace, {}};
+      } else if (then.verdict != Verdict::Fail) {
+        return;
+      }
+      bool fails_otherwise = false;
+      const auto as_before = [&](const Signature& now) {
+        const bool is_alike = now.symptom == then.signature.symptom &&
+                              (now.symptom == Symptom::Exit || is_same_kind(now.rule, then.signature.rule));
+        fails_otherwise |= !is_alike;
+        return is_alike;
+      };
+      const std::optional<Sighting> again = reducer.reproduce({}, finding.test, Reducer::kTries, as_before);
+      const bool is_timeless = then.signature.is_timeless;
+      Known& known = known_[index];
+      known.still_fails = again && (!is_timeless || again->observed.lines == finding.actual);
+      // A race need not show every time.
+      known.is_elusive = finding.is_elusive && !fails_otherwise;
+      if (known.still_fails || (!again && !fails_otherwise && (!is_timeless || finding.is_elusive)))
+        known.signature = again && finding.symptom ? signature_of(*again) : then.signature;
+    });
+  }
+
+  bool ran_in_the_baseline(const Sighting& sighting) const {
+    return sighting.file.empty() && sighting.index < baseline_.programs &&
+           !baseline_.not_run.contains(sighting.index);
+  }
+
+  /// Runs the program again on every runner at once, since a quiet machine settles races otherwise.
+  bool still_does_as_recorded(const Sighting& sighting) const {
+    const auto record = baseline_.records.find(digest_of(sighting.test));
+    const std::string recorded = record == baseline_.records.end() ? "" : record->second.departure;
+    std::atomic<bool> does = false;
+    in_parallel(sighting.observed.was_batched ? kRetries / 4 : kRetries, [&](Reducer& reducer, std::size_t /*try*/) {
+      if (does) return;
+      const Assessment again = reducer.run(sighting, sighting.test).assessment;
+      if (again.verdict == Verdict::Pass || again.departure == recorded) does = true;
+    });
+    return does;
+  }
+
+  // A baseline holds one run of each program. On an engine that has faults, another outcome of a
+  // race may meet one that this run did not, so a program that can still do what it did has not
+  // changed. A new fault is told by a program that cannot, or by how many there are.
+  void set_aside_races(std::list<Sighting>& waiting) {
+    const auto may_be_a_race = [&](const Sighting& sighting) {
+      const Signature& signature = signature_of(sighting);
+      return !signature.is_timeless && ran_in_the_baseline(sighting) &&
+             (signature.symptom < Symptom::EarlyTimer || signature.symptom == Symptom::Exit);
+    };
+    const auto unexplained = std::ranges::count_if(waiting, [&](const Sighting& sighting) {
+      return known_that_explains(signature_of(sighting)) == nullptr;
+    });
+    if (known_.empty() || static_cast<std::uint64_t>(unexplained) > kFewRaces + result_.programs / kProgramsPerRace)
+      return;
+    waiting.remove_if([&](const Sighting& sighting) {
+      if (!may_be_a_race(sighting) || steady_clock::now() - start_ > kTimeToSort / 2 || !still_does_as_recorded(sighting))
         return false;
-      is_confirmed = !is_trusted;
-      current = std::move(run);
+      if (const Known* known = known_that_explains(signature_of(sighting))) {
+        put_down_to(known->digest, sighting);
+        return true;
+      }
+      result_.races.push_back(sighting.index);
+      if (const auto record = baseline_.records.find(digest_of(sighting.test)); record != baseline_.records.end())
+        result_.records.push_back(record->second);
       return true;
     });
-    return is_confirmed || add_step(smallest, kTries);
+    start_ = steady_clock::now();
   }
 
-  bool add_step(const TestCase& test, int tries) {
-    if (!tried_.insert(print(test.program)).second) return false;
-    std::optional<Sighting> sighting = reproduce(test, tries);
-    if (sighting) steps_.push_back(std::move(*sighting));
-    return sighting.has_value();
+  /// Whether the baseline says that this very program did otherwise, and no race can be the reason.
+  bool has_regressed(const Sighting& sighting) const {
+    if (!signature_of(sighting).is_timeless || !ran_in_the_baseline(sighting)) return false;
+    const auto record = baseline_.records.find(digest_of(sighting.test));
+    if (record == baseline_.records.end()) return true;
+    // Once its first fault is mended, a program may go on to a second one.
+    const auto known = std::ranges::find(known_, record->second.finding, &Known::digest);
+    return known != known_.end() && known->still_fails;
   }
 
-  bool is_worth_running(const Run& run) const {
-    return is_as_clean(run, original_.assessment.nearest) &&
-           (!run.logs_an_object || whole_.logs_an_object) &&
-           run.trace.logs.size() <=
-               std::max(whole_.trace.logs.size(), original_.observed.lines.size()) &&
-           !leaves_something_behind(run.trace, original_.test.profile);
+  const Known* known_that_explains(const Signature& signature) const {
+    const auto found = std::ranges::find_if(known_, [&](const Known& known) {
+      return known.signature && known.signature->explains(signature);
+    });
+    return found == known_.end() ? nullptr : &*found;
   }
 
-  std::optional<Sighting> reproduce(const TestCase& test, int tries) {
-    const std::string source = print(test.program);
-    for (attempts_ = 1; attempts_ <= tries; ++attempts_) {
-      Observed observed =
-          in_batch_ ? runner_->run_batch({&source, 1})[0] : runner_->run_alone(source, test.entry);
-      Assessment assessment = assess(test, observed, engine_, strict_);
-      const bool ends_alike = observed.end == End::Finished
-                                  ? original_.observed.end != End::Hung
-                                  : observed.end == original_.observed.end;
-      if (assessment.verdict == Verdict::Fail &&
-          is_same_kind(assessment.rule, original_.assessment.rule) && ends_alike) {
-        return Sighting{test, std::move(observed), std::move(assessment), original_.file};
+  void put_down_to(const std::string& finding, const Sighting& sighting) {
+    result_.records.push_back({sighting.index, digest_of(sighting.test), sighting.assessment.departure,
+                               finding, sighting.assessment.verdict != Verdict::Fail});
+  }
+
+  void leave_undecided(Sighting sighting) {
+    put_down_to("", sighting);
+    sighting.assessment.verdict = Verdict::Inconclusive;
+    result_.inconclusive.push_back(std::move(sighting));
+  }
+
+  template <class Test>
+  bool put_down_to_a_finding(const Sighting& sighting, Test explains) {
+    const auto found = std::ranges::find_if(result_.findings, [&](const EngineFinding& finding) {
+      return explains(signature_of(finding.example));
+    });
+    if (found != result_.findings.end()) put_down_to(digest_of(found->example.test), sighting);
+    return found != result_.findings.end();
+  }
+
+  /// Takes out of `waiting` the failures that need no shrinking, and those to shrink next.
+  std::vector<Sighting> next_round(std::list<Sighting>& waiting) {
+    const auto elapsed = options_.workload.is_interrupted() ? steady_clock::duration::max() : steady_clock::now() - start_;
+    waiting.remove_if([&](const Sighting& sighting) {
+      const Signature& signature = signature_of(sighting);
+      const Known* known = has_regressed(sighting) ? nullptr : known_that_explains(signature);
+      if (known != nullptr) {
+        if (elapsed < kTimeToDoubtTheKnown && result_.findings.empty()) return false;
+        put_down_to(known->digest, sighting);
+        return true;
+      }
+      return put_down_to_a_finding(sighting, [&](const Signature& found) { return found.explains(signature); }) ||
+             (elapsed > kTimeToTellApart && put_down_to_a_finding(sighting, [&](const Signature& found) {
+                return is_same_kind(found.rule, signature.rule);
+              }));
+    });
+    if (elapsed > kTimeToSort) {
+      for (Sighting& sighting : std::exchange(waiting, {})) {
+        sighting.assessment.explanation.insert(0, fmt::format("there was no time to confirm that it breaks {}: ", name_of(signature_of(sighting).rule)));
+        leave_undecided(std::move(sighting));
       }
     }
-    return std::nullopt;
+
+    // One of each kind first, since the others may well be the same fault. With a baseline, most
+    // are likely to be known, and each has to be shrunk anyway.
+    std::vector<Sighting> round;
+    const std::size_t width = runners_for(engine_, options_.workload);
+    for (const int pass : {0, 1, 2}) {
+      if (pass > 0 && (known_.empty() || !result_.findings.empty())) break;
+      waiting.remove_if([&](Sighting& sighting) {
+        const Signature& signature = signature_of(sighting);
+        const auto is_alike = [&](const Sighting& other) { return is_same_kind(signature_of(other).rule, signature.rule); };
+        if (round.size() == width || (pass == 0 && std::ranges::any_of(round, is_alike)) ||
+            (pass < 2 && !has_regressed(sighting) && known_that_explains(signature) != nullptr))
+          return false;
+        round.push_back(std::move(sighting));
+        return true;
+      });
+    }
+    return round;
+  }
+
+  void shrink_all(std::vector<Sighting> round) {
+    if (options_.on_progress)
+      options_.on_progress(fmt::format("{} programs; shrinking {} failures", result_.programs, round.size()));
+    // After an interrupt, a failure stands as it was seen.
+    std::vector<std::optional<Sighting>> reduced(round.begin(), round.end());
+    in_parallel(round.size(), [&](Reducer& reducer, std::size_t index) {
+      // What is new for certain must not turn into a known fault that its program has too.
+      const bool avoids_the_known = has_regressed(round[index]) && known_that_explains(signature_of(round[index])) == nullptr;
+      reduced[index] = reducer.reduce(round[index], [&](const Signature& signature) {
+        return !avoids_the_known || known_that_explains(signature) == nullptr;
+      });
+      if (std::optional<Sighting>& shrunk = reduced[index]; shrunk && known_that_explains(signature_of(*shrunk)) == nullptr)
+        shrunk->is_intermittent = !reducer.reproduces_each_time(*shrunk, Reducer::kTries / 2);
+    });
+    for (std::size_t index = 0; index < round.size(); ++index) {
+      // A crash is a fact, whether or not it comes again.
+      if (!reduced[index] && signature_of(round[index]).symptom == Symptom::Crash) reduced[index] = round[index];
+      if (reduced[index]) {
+        sort_confirmed(round[index], std::move(*reduced[index]));
+      } else {
+        sort_unconfirmed(std::move(round[index]));
+      }
+    }
+  }
+
+  void sort_unconfirmed(Sighting sighting) {
+    if (const Known* known = known_that_explains(signature_of(sighting)))
+      return put_down_to(known->digest, sighting);
+    sighting.assessment.explanation.insert(0, fmt::format("it broke {} once, and not again: ", name_of(signature_of(sighting).rule)));
+    leave_undecided(std::move(sighting));
+  }
+
+  void sort_confirmed(const Sighting& original, Sighting shrunk) {
+    const Signature& signature = signature_of(shrunk);
+    if (const Known* known = has_regressed(original) ? nullptr : known_that_explains(signature))
+      return put_down_to(known->digest, original);
+    if (put_down_to_a_finding(original, [&](const Signature& found) { return found.explains(signature); }))
+      return;
+    const std::string digest = digest_of(shrunk.test);
+    std::erase_if(result_.findings, [&](const EngineFinding& earlier) {
+      const std::string earlier_digest = digest_of(earlier.example.test);
+      if (earlier_digest != digest && !signature.explains(signature_of(earlier.example))) return false;
+      for (Record& record : result_.records) {
+        if (record.finding == earlier_digest) record.finding = digest;
+      }
+      return true;
+    });
+    put_down_to(digest, original);
+    result_.findings.push_back({std::move(shrunk)});
   }
 
   const Engine& engine_;
-  bool strict_;
-  const Sighting& original_;
-  std::unique_ptr<Runner> runner_ = engine_.make_runner();
-  const Run whole_ = pinned_run(original_.test);
-  /// Each has failed on the engine, and is smaller than the one before.
-  std::vector<Sighting> steps_;
-  std::set<std::string> tried_;
-  steady_clock::time_point deadline_;
-  int tries_ = 1;
-  bool in_batch_ = false;
-  int attempts_ = 0;
+  const ConformOptions& options_;
+  const Baseline& baseline_;
+  ConformResult& result_;
+  std::vector<Known> known_;
+  steady_clock::time_point start_ = steady_clock::now();
 };
-
-/// Counts the failure towards a cause that is known, if there is one.
-bool attribute(const Sighting& sighting, const ConformOptions& options, ConformResult& result) {
-  const Cause cause = cause_of(sighting);
-  for (std::size_t index = 0; index < options.baseline.size(); ++index) {
-    if (options.baseline[index].explains(cause)) return ++result.accepted[index] > 0;
-  }
-  for (EngineFinding& finding : result.findings) {
-    if (finding.cause.explains(cause)) return ++finding.count > 0;
-  }
-  return false;
-}
-
-bool attribute_by_kind(const Sighting& sighting, ConformResult& result) {
-  for (EngineFinding& finding : result.findings) {
-    if (is_same_kind(finding.cause.rule, sighting.assessment.rule)) return ++finding.count > 0;
-  }
-  return false;
-}
-
-void add_finding(Sighting sighting, const ConformOptions& options, ConformResult& result) {
-  if (attribute(sighting, options, result)) return;
-  EngineFinding finding{cause_of(sighting), std::move(sighting)};
-  std::erase_if(result.findings, [&](const EngineFinding& earlier) {
-    if (finding.cause.explains(earlier.cause)) finding.count += earlier.count;
-    return finding.cause.explains(earlier.cause);
-  });
-  result.findings.push_back(std::move(finding));
-}
 
 }  // namespace
 
-// Each round shrinks the smallest failure of each kind that no finding explains yet. A script
-// goes before a module, as it is easier to paste.
-void triage(const Engine& engine, const ConformOptions& options, std::vector<Sighting> failures,
+void triage(const Engine& engine, const ConformOptions& options, std::list<Sighting> failures,
             ConformResult& result) {
-  result.accepted.resize(options.baseline.size());
-  std::ranges::sort(failures, {}, [](const Sighting& sighting) {
-    return std::pair(sighting.test.entry == Entry::Module, sighting.test.program.capacity());
-  });
-  std::list<Sighting> waiting(std::make_move_iterator(failures.begin()),
-                              std::make_move_iterator(failures.end()));
-
-  for (const auto start = steady_clock::now(); !waiting.empty();) {
-    const bool by_kind_alone = steady_clock::now() - start > kTimeToTellApart;
-    std::vector<Sighting> round;
-    std::erase_if(waiting, [&](Sighting& sighting) {
-      if (attribute(sighting, options, result) ||
-          (by_kind_alone && attribute_by_kind(sighting, result)))
-        return true;
-      const auto is_alike = [&](const Sighting& other) {
-        return is_same_kind(other.assessment.rule, sighting.assessment.rule);
-      };
-      if (std::ranges::any_of(round, is_alike)) return false;
-      round.push_back(std::move(sighting));
-      return true;
-    });
-    // The commonest first, in case the user does not wait for the rest.
-    const auto alike_count = [&](const Sighting& sighting) {
-      return std::ranges::count_if(waiting, [&](const Sighting& other) {
-        return is_same_kind(other.assessment.rule, sighting.assessment.rule);
-      });
-    };
-    std::ranges::sort(round, std::greater(), alike_count);
-    if (options.on_progress)
-      options.on_progress(
-          fmt::format("{} programs; shrinking {} failures", result.programs, round.size()));
-
-    std::vector<std::optional<Sighting>> reduced(round.begin(), round.end());
-    std::atomic<std::size_t> next = 0;
-    on_threads(std::min(round.size(), runners_for(engine, options.workload)), [&] {
-      for (std::size_t index = next++; index < round.size(); index = next++)
-        reduced[index] = Reducer(engine, options.strict, round[index]).reduce();
-    });
-    for (std::size_t index = 0; index < round.size(); ++index) {
-      if (std::optional<Sighting>& sighting = reduced[index]) {
-        add_finding(std::move(*sighting), options, result);
-        continue;
-      }
-      Assessment& assessment = round[index].assessment;
-      assessment.verdict = Verdict::Inconclusive;
-      assessment.explanation = fmt::format("it broke {} once, and not again: {}",
-                                           name_of(assessment.rule), assessment.explanation);
-      result.inconclusive.push_back(std::move(round[index]));
-    }
-  }
+  Triage(engine, options, result).run(std::move(failures));
 }
 
 }  // namespace loopcheck::engines

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "model/syntax/lexer.hpp"
 #include "model/syntax/print.hpp"
@@ -34,6 +35,50 @@ std::string expected_line(std::u16string_view text, Position position) {
                    "an expected line that starts with a quote has to be one string literal");
 }
 
+/// The edits that turn one word into the other. Swapping two neighbours is one.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector table(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t row = 0; row <= from.size(); ++row) {
+    for (std::size_t column = 0; column <= to.size(); ++column) {
+      std::size_t& cell = table[row][column] = row + column;
+      if (row == 0 || column == 0) continue;
+      cell = std::min({table[row - 1][column] + 1, table[row][column - 1] + 1,
+                       table[row - 1][column - 1] + (from[row - 1] == to[column - 1] ? 0 : 1)});
+      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] && from[row - 2] == to[column - 1])
+        cell = std::min(cell, table[row - 2][column - 2] + 1);
+    }
+  }
+  return table.back().back();
+}
+
+bool is_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// Other tools have `// @` comments too, so only one that is close to ours is taken for a slip.
+/// With a value that fits, it may be further off.
+std::optional<std::string_view> directive_meant_by(std::string name, const std::string& value) {
+  constexpr std::size_t kLongestSlip = 16;
+  if (name.size() > kLongestSlip) name.resize(kLongestSlip);
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::array<std::pair<std::string_view, bool>, 5> known{
+      {{"expect", false},
+       {"profile", profile_named(value).has_value()},
+       {"rule", rule_named(value).has_value()},
+       {"exit", is_number(value)},
+       {"click", value.find(" at ") != std::string::npos}}};
+  for (const auto& [directive, value_fits] : known) {
+    const bool starts_alike =
+        name.starts_with(directive) && (value_fits || directive == "expect" ||
+                                        name.find_first_of(":=") == directive.size());
+    const bool takes_any_value = directive == "expect" || directive == "profile";
+    const std::size_t most_edits = value_fits ? 2 : static_cast<std::size_t>(takes_any_value);
+    if (starts_alike || edit_distance(name, directive) <= most_edits) return directive;
+  }
+  if (is_number(value) && edit_distance(name, "format") <= 1) return "format";
+  return std::nullopt;
+}
+
 void apply(Directives& directives, std::u16string_view name, std::u16string_view text,
            Position position) {
   const std::string value = to_utf8(text);
@@ -56,11 +101,15 @@ void apply(Directives& directives, std::u16string_view name, std::u16string_view
     if (value != "0" && value != "1" && value != "3")
       throw InputError(position, "the exit code has to be 0, 1 or 3");
     directives.exit_code = std::stoi(value);
-  } else if (name == u"format" && value != std::to_string(kCaseFormat)) {
+  } else if (name == u"format") {
+    // Prettier's pragma has the same name, and no value.
+    if (value.empty() || value == std::to_string(kCaseFormat)) return;
     throw InputError(
         position,
         fmt::format("this case is in format {}, and this loopcheck reads format {}; upgrade it",
                     value, kCaseFormat));
+  } else if (const auto meant = directive_meant_by(to_utf8(name), value); meant && name != u"click") {
+    throw InputError(position, fmt::format("unknown directive `@{}`; did you mean `@{}`?", to_utf8(name), *meant));
   }
 }
 
@@ -87,7 +136,11 @@ Directives read_directives(std::string_view source) {
 std::string write_case(std::string_view description, const Directives& directives,
                        std::string_view program) {
   std::string text;
-  for (const std::string& line : split_lines(description)) text += "// " + line + '\n';
+  for (const std::string& line : split_lines(description)) {
+    // It may hold a user's text, which has to stay a comment and must not become a directive.
+    const bool is_directive = trim(to_utf16(line)).starts_with(u'@');
+    text += "// " + (is_directive ? string_literal(to_utf16(line)) : expected_text(line)) + '\n';
+  }
   if (directives.profile) text += fmt::format("// @profile {}\n", name_of(*directives.profile));
   for (const Rule rule : directives.rules) text += fmt::format("// @rule {}\n", name_of(rule));
   text += program;

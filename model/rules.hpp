@@ -14,6 +14,7 @@ namespace loopcheck {
 enum class Rule : std::uint8_t {
   RunToCompletion,
   ExactlyOnce,
+  PinnedOrder,
   JobFifo,
   ReactionOrder,
   SyncStart,
@@ -54,12 +55,15 @@ enum class Rule : std::uint8_t {
   ThrowContinues,
   ErrorVsMicrotasks,
   Phases,
+  OpeningTimerPhase,
+  PollBatch,
   Drain,
   EntryMode,
   EntryRace,
   NodeDelayCoercion,
   TimerClock,
   ListFifo,
+  NodeTimerPair,
   NodeTimerOrder,
   TimerPass,
   CrossList,
@@ -70,6 +74,7 @@ enum class Rule : std::uint8_t {
   ImmediateBatch,
   NodeClearWins,
   Refresh,
+  RefreshPlace,
   RefreshQuirk,
   Unref,
   IoThenImmediate,
@@ -77,14 +82,18 @@ enum class Rule : std::uint8_t {
   ClosePhase,
   CloseReverse,
   NodeRejectionReport,
+  RejectionsInDrain,
   ThrowWithHandler,
+  HandlerBeforeJobs,
+  ExitCode,
   ThrowPostponesDrain,
   PostponedDrainTiming,
   NodeListenerList,
   NodePort,
+  PortInPoll,
 };
 
-inline constexpr std::size_t kRuleCount = static_cast<std::size_t>(Rule::NodePort) + 1;
+inline constexpr std::size_t kRuleCount = static_cast<std::size_t>(Rule::PortInPoll) + 1;
 
 using RuleSet = std::bitset<kRuleCount>;
 constexpr std::size_t index_of(Rule rule) { return static_cast<std::size_t>(rule); }
@@ -92,7 +101,7 @@ constexpr std::size_t index_of(Rule rule) { return static_cast<std::size_t>(rule
 /// Whether a rule fixes an order, or says that a checker has to accept several.
 enum class Force : std::uint8_t { Must, Free };
 
-/// Where a rule's authority comes from: a standard, Node's docs, or what Node's source does.
+/// Where a rule's authority comes from: a standard, a manual, or only what engines are seen to do.
 enum class Level : std::uint8_t { Standard, Documented, Observed };
 
 struct RuleInfo {
@@ -112,6 +121,15 @@ struct RuleInfo {
 std::span<const RuleInfo> rule_catalogue();
 const RuleInfo& info_of(Rule rule);
 std::optional<Rule> rule_named(std::string_view id);
+
+/// Whether a standard or a manual promises what the rule says.
+inline bool is_promised(Rule rule) {
+  return info_of(rule).force == Force::Must && info_of(rule).level != Level::Observed;
+}
+/// Whether it is something that Node always does, and that nothing promises.
+inline bool is_habit(Rule rule) {
+  return info_of(rule).force == Force::Must && info_of(rule).level == Level::Observed;
+}
 
 inline std::string_view name_of(Rule rule) { return info_of(rule).id; }
 std::string_view name_of(Level level);

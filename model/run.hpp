@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,12 +26,21 @@ inline constexpr std::size_t kMaxCallDepth = 10'000;
 inline constexpr std::size_t kMaxNativeDepth = 400;
 inline constexpr std::size_t kMaxStringLength = std::size_t{1} << 26;
 
+/// One console.log, with the parts that each engine words in its own way.
+struct Log {
+  std::string_view text;
+  /// The part of `text` from its first object to its last; empty if it has none.
+  std::string_view objects;
+  /// The messages of the errors that the engine itself has made so far.
+  std::span<const std::string> engine_messages;
+};
+
 struct RunOptions {
   Limits limits = {};
   /// Also record calls, returns and listeners.
   bool detailed = false;
   /// Sees each log as it is made, and may stop the run by returning false.
-  std::function<bool(const std::string&)> on_log = {};
+  std::function<bool(const Log&)> on_log = {};
   /// The same for each piece of work as it begins.
   std::function<bool(WorkId)> on_begin = {};
 };
@@ -65,9 +75,8 @@ struct Run {
   /// How often the interpreter itself threw, for a call of a non-function and the like.
   std::size_t runtime_errors = 0;
 
-  /// The program saw something that a real engine would show differently: an error with its stack,
-  /// or a frame's timestamp.
-  bool differs_from_real_output = false;
+  /// What the program depends on that a real engine need not share, if anything.
+  std::string_view why_inexact;
   /// Each engine has its own way to print an object or a function. Ours is Node's.
   bool logs_an_object = false;
 

@@ -30,6 +30,8 @@ class Host {
   virtual ~Host() = default;
 
   virtual const Work& work(WorkId id) const = 0;
+  /// How often the program's own code has been entered. Some work runs none.
+  virtual std::size_t callbacks_run() const = 0;
   virtual void run(WorkId work) = 0;
   virtual void run_frame_callback(WorkId work, Micros frame_time) = 0;
   virtual void run_idle_callback(WorkId work, bool timed_out) = 0;

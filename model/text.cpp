@@ -138,6 +138,12 @@ std::size_t display_width(std::u16string_view text) {
          }));
 }
 
+std::string digest_of_text(std::string_view text) {
+  std::uint64_t digest = 0xCBF29CE484222325;
+  for (const char byte : text) digest = (digest ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  return fmt::format("{:016x}", digest);
+}
+
 std::vector<std::string> split_lines(std::string_view text) {
   std::vector<std::string> lines;
   while (!text.empty()) {

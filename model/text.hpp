@@ -36,6 +36,9 @@ std::size_t display_width(std::u16string_view text);
 /// A final newline ends the last line and does not start another.
 std::vector<std::string> split_lines(std::string_view text);
 
+/// Sixteen hex digits of FNV-1a, which unlike std::hash is the same everywhere.
+std::string digest_of_text(std::string_view text);
+
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// ECMA-262 Number::toString.

@@ -3,18 +3,22 @@ loopcheck_library(checking
   blame.cpp
   campaign.cpp
   compare.cpp
+  engine_log.cpp
   generator/features.cpp
   generator/generator.cpp
   generator/host_actions.cpp
   generator/promise_actions.cpp
   generator/timer_actions.cpp
   invariants.cpp
+  isolated.cpp
+  log_blame.cpp
   loop_pair.cpp
   mutate.cpp
   optimized_scheduler.cpp
   permitted.cpp
   shrink.cpp
-  timer_invariants.cpp)
+  timer_invariants.cpp
+  workers.cpp)
 target_link_libraries(loopcheck_checking PUBLIC loopcheck::reference loopcheck::loop)
 
 loopcheck_library(faults

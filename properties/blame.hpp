@@ -18,8 +18,16 @@ bool is_about_jobs(Rule rule);
 /// tell them apart.
 bool is_same_kind(Rule first, Rule second);
 
-/// The rule that makes the log at event `first` precede the one at event `second`.
-Rule blame_log_order(const Trace& trace, std::size_t first, std::size_t second, Profile profile,
-                     Entry entry);
+/// The most particular rule on the cost of jobs among these.
+Rule rule_for_jobs(const RuleSet& tags);
+
+/// The rule that decides which of two tasks goes first, where no narrow rule does.
+Rule rule_between_tasks(const Trace& trace, WorkId first, WorkId second, Profile profile);
+
+/// The event at which the callback that is running at `at` got the empty stack.
+std::size_t start_of_callback(const Trace& trace, std::size_t at);
+
+/// Whether no task but timers ran between the script and this work.
+bool follows_only_the_script(const Trace& trace, WorkId work);
 
 }  // namespace loopcheck

@@ -1,9 +1,8 @@
 #include "properties/campaign.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
-#include <mutex>
-#include <thread>
 
 namespace loopcheck {
 namespace {
@@ -18,87 +17,111 @@ void tally(const Comparison& comparison, RuleSet& exercised) {
   }
 }
 
-/// Returns false if the case fails.
-bool check_case(TestCase& test, std::uint64_t index, const SchedulerFactory& candidate,
-                Totals& totals) {
-  RuleSet exercised;
-  Comparison comparison = compare(test, candidate);
-  tally(comparison, exercised);
-  totals.callbacks += comparison.actual.callbacks;
-  // Only Node tells the two ways of starting apart.
-  if (comparison.verdict == Verdict::Pass && test.profile == Profile::Node && index % 3 == 0 &&
-      runs_as_module(test.program)) {
-    test.entry = Entry::Module;
-    comparison = compare(test, candidate);
-    tally(comparison, exercised);
-  }
-  ++totals.programs;
-  if (comparison.verdict == Verdict::Inconclusive) ++totals.inconclusive;
-  for (std::size_t rule = 0; rule < kRuleCount; ++rule)
-    totals.exercised[rule] += exercised[rule] ? 1 : 0;
-  return comparison.verdict != Verdict::Fail;
-}
+/// How far a worker has got with a chunk of cases. It crosses between processes as bytes.
+struct Progress {
+  std::uint64_t chunk = 0;
+  Totals totals = {};
+  /// Of the case that is under way, or that failed.
+  std::uint64_t index = 0;
+  Entry entry = Entry::Script;
+  bool has_failed = false;
 
-/// Threads take chunks of cases in turn, and the chunks' results are added up in their order.
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(this), sizeof *this}; }
+  static Progress from(std::string_view bytes) {
+    Progress progress;
+    std::memcpy(&progress, bytes.data(), std::min(bytes.size(), sizeof progress));
+    return progress;
+  }
+};
+
+/// Workers take chunks of cases in turn, and the chunks' results are added up in their order.
 class Campaign {
  public:
-  Campaign(const Workload& workload, const SchedulerFactory& candidate,
-           const std::function<void(const Totals&)>& on_progress)
+  Campaign(const Workload& workload, const SchedulerFactory& candidate)
       : workload_(workload),
         candidate_(candidate),
-        on_progress_(on_progress),
         case_count_(workload.programs ? workload.shard.share_of(*workload.programs) : UINT64_MAX) {}
 
-  void work() {
-    while (!has_failure_ && !workload_.is_interrupted()) {
-      // The first chunk always runs, so that no run passes without checking anything.
-      if (!workload_.programs && next_chunk_ > 0 &&
-          std::chrono::steady_clock::now() - start_ >= workload_.duration)
-        return;
-      const std::uint64_t chunk = next_chunk_++;
-      if (chunk * kChunkSize >= case_count_) return;
-      merge(chunk, run_chunk(chunk));
+  CampaignResult run(const std::function<void(const Totals&)>& on_progress) {
+    CampaignResult result;
+    std::map<std::uint64_t, Workers::News> unmerged;
+    std::uint64_t merged_chunks = 0;
+    Workers workers(workload_.jobs, workload_.supervision(), [this](Workers::Link& link) { work(link); });
+    while (std::optional<Workers::News> news = workers.next()) {
+      if (news->breakdown) shared_->has_failure = true;
+      // A worker that breaks down on its way out, as on a leak, has its last chunk merged already.
+      const std::uint64_t chunk = std::max(Progress::from(news->text).chunk, merged_chunks);
+      if (news->breakdown || !unmerged.contains(chunk)) unmerged[chunk] = std::move(*news);
+      while (const auto next = unmerged.extract(merged_chunks)) {
+        const Progress progress = Progress::from(next.mapped().text);
+        result.totals += progress.totals;
+        result.breakdown = next.mapped().breakdown;
+        if (progress.has_failed || result.breakdown) {
+          result.failure_index = progress.index;
+          result.failure = generate(workload_.seed, progress.index, workload_.generator);
+          result.failure->entry = progress.entry;
+          return result;
+        }
+        ++merged_chunks;
+      }
+      if (on_progress) on_progress(result.totals);
     }
+    return result;
   }
-
-  CampaignResult result;
 
  private:
-  CampaignResult run_chunk(std::uint64_t chunk) {
-    CampaignResult part;
-    const std::uint64_t end = std::min((chunk + 1) * kChunkSize, case_count_);
-    for (std::uint64_t position = chunk * kChunkSize; position < end && !part.failure; ++position) {
-      part.failure_index = workload_.shard.case_at(position);
-      TestCase test = generate(workload_.seed, part.failure_index, workload_.generator);
-      if (!check_case(test, part.failure_index, candidate_, part.totals))
-        part.failure = std::move(test);
+  struct Shared {
+    std::atomic<std::uint64_t> next_chunk;
+    std::atomic<bool> has_failure;
+  };
+
+  void work(Workers::Link& link) {
+    // The first chunk always runs, so that no run passes without checking anything.
+    while (!shared_->has_failure && (workload_.programs || shared_->next_chunk == 0 ||
+                                     std::chrono::steady_clock::now() - start_ < workload_.duration)) {
+      Progress progress{.chunk = shared_->next_chunk++};
+      std::uint64_t position = progress.chunk * kChunkSize;
+      if (position >= case_count_) return;
+      for (const std::uint64_t end = std::min(position + kChunkSize, case_count_);
+           position < end && !progress.has_failed; ++position) {
+        progress.index = workload_.shard.case_at(position);
+        check_case(progress, link);
+      }
+      if (progress.has_failed) shared_->has_failure = true;
+      link.send(progress.bytes());
     }
-    if (part.failure) has_failure_ = true;
-    return part;
   }
 
-  void merge(std::uint64_t chunk, CampaignResult part) {
-    const std::lock_guard lock(mutex_);
-    finished_.emplace(chunk, std::move(part));
-    while (!result.failure && !finished_.empty() && finished_.begin()->first == merged_chunks_) {
-      CampaignResult next = std::move(finished_.extract(merged_chunks_++).mapped());
-      result.totals += next.totals;
-      result.failure = std::move(next.failure);
-      result.failure_index = next.failure_index;
-    }
-    if (on_progress_) on_progress_(result.totals);
+  void check_case(Progress& progress, Workers::Link& link) const {
+    TestCase test = generate(workload_.seed, progress.index, workload_.generator);
+    Totals& totals = progress.totals;
+    ++totals.programs;
+    RuleSet exercised;
+    const auto compare_as = [&](Entry entry) {
+      progress.entry = test.entry = entry;
+      link.begin_step(progress.bytes());
+      Comparison comparison = compare(test, candidate_);
+      tally(comparison, exercised);
+      return comparison;
+    };
+    Comparison comparison = compare_as(Entry::Script);
+    totals.callbacks += comparison.actual.callbacks;
+    // Only Node tells the two ways of starting apart.
+    if (comparison.verdict == Verdict::Pass && test.profile == Profile::Node &&
+        progress.index % 3 == 0 && runs_as_module(test.program))
+      comparison = compare_as(Entry::Module);
+    if (comparison.verdict == Verdict::Inconclusive) ++totals.inconclusive;
+    for (std::size_t rule = 0; rule < kRuleCount; ++rule)
+      totals.exercised[rule] += exercised[rule] ? 1 : 0;
+    progress.has_failed = comparison.verdict == Verdict::Fail;
   }
 
   const Workload& workload_;
   const SchedulerFactory& candidate_;
-  const std::function<void(const Totals&)>& on_progress_;
   const std::uint64_t case_count_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::atomic<std::uint64_t> next_chunk_ = 0;
-  std::atomic<bool> has_failure_ = false;
-  std::mutex mutex_;
-  std::map<std::uint64_t, CampaignResult> finished_;
-  std::uint64_t merged_chunks_ = 0;
+  const std::shared_ptr<Shared> shared_ =
+      std::static_pointer_cast<Shared>(map_shared_memory(sizeof(Shared)));
 };
 
 }  // namespace
@@ -113,14 +136,7 @@ Totals& Totals::operator+=(const Totals& other) {
 
 CampaignResult run_campaign(const Workload& workload, const SchedulerFactory& candidate,
                             const std::function<void(const Totals&)>& on_progress) {
-  Campaign campaign(workload, candidate, on_progress);
-  {
-    std::vector<std::jthread> helpers;
-    for (unsigned job = 1; job < workload.jobs; ++job)
-      helpers.emplace_back([&] { campaign.work(); });
-    campaign.work();
-  }
-  return std::move(campaign.result);
+  return Campaign(workload, candidate).run(on_progress);
 }
 
 }  // namespace loopcheck

@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "properties/compare.hpp"
+#include "properties/isolated.hpp"
 
 namespace loopcheck {
 
@@ -31,10 +31,13 @@ struct Workload {
   Shard shard = {};
   unsigned jobs = 1;
   GeneratorOptions generator = {};
+  /// How long one program may take, in place of the default.
+  std::optional<std::chrono::duration<double>> timeout = {};
   /// Ends the run early once it is set.
   const std::atomic<bool>* interrupted = nullptr;
 
   bool is_interrupted() const { return interrupted != nullptr && *interrupted; }
+  Supervision supervision() const { return {timeout.value_or(Supervision().patience), interrupted}; }
 };
 
 struct Totals {
@@ -54,10 +57,12 @@ struct CampaignResult {
   /// The first case that failed, not yet shrunk, and its index.
   std::optional<TestCase> failure;
   std::uint64_t failure_index = 0;
+  /// Set if the candidate crashed or hung on it.
+  std::optional<Breakdown> breakdown;
 };
 
 /// Compares the candidate with the reference on generated cases, up to the first failure. The
-/// result does not depend on the number of jobs. `on_progress` is called by one thread at a time.
+/// result does not depend on the number of jobs. Each job is a forked process.
 CampaignResult run_campaign(const Workload& workload, const SchedulerFactory& candidate,
                             const std::function<void(const Totals&)>& on_progress = {});
 

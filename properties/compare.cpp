@@ -8,6 +8,11 @@
 
 namespace loopcheck {
 
+Run pinned_run(const TestCase& test) {
+  return run_program(compile(test.program, test.entry), test.profile,
+                     reference::make_pinned_scheduler, {.limits = kSmallLimits});
+}
+
 Comparison compare(const Executable& executable, Profile profile, const SchedulerFactory& candidate,
                    const RunOptions& options) {
   Comparison result{
@@ -36,21 +41,27 @@ Comparison compare(const TestCase& test, const SchedulerFactory& candidate,
   return compare(executable, test.profile, candidate, options);
 }
 
-Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate) {
+Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate, const std::function<void(const TestCase&)>& before_each) {
   const Comparison original = compare(test, candidate);
-  if (!original.violation) throw std::logic_error("only a failure can be shrunk");
+  if (!original.violation) return as_finding(test, candidate);
   const Violation& first = *original.violation;
   // A failure that shows in the output should still show there, for a bug report's sake.
   const bool shows_in_output = original.expected.trace.logs != original.actual.trace.logs;
   TestCase shrunk = shrink(test, [&](const TestCase& smaller) {
+    if (before_each) before_each(smaller);
     const Comparison result = compare(smaller, candidate);
     return result.violation && (result.violation->rule == first.rule || first.is_inferred) &&
            is_as_clean(result.expected, original.expected) &&
            (!shows_in_output || result.expected.trace.logs != result.actual.trace.logs);
   });
-  Comparison result = compare(shrunk, candidate);
-  return {std::move(shrunk), result.violation.value_or(first), std::move(result.expected),
-          std::move(result.actual)};
+  return as_finding(std::move(shrunk), candidate);
+}
+
+Finding as_finding(TestCase test, const SchedulerFactory& candidate) {
+  Comparison result = compare(test, candidate);
+  return {std::move(test),
+          result.violation.value_or(Violation{Rule::PinnedOrder, 0, "the scheduler failed once, and not on the same program again"}),
+          std::move(result.expected), std::move(result.actual)};
 }
 
 std::string as_corpus_case(const TestCase& test, Rule rule, std::string_view description) {

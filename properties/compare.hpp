@@ -11,6 +11,9 @@ namespace loopcheck {
 inline constexpr Limits kSmallLimits{
     .steps = 2'000'000, .jobs = 20'000, .tasks = 10'000, .memory = 64 << 20};
 
+/// The reference's run, within those limits.
+Run pinned_run(const TestCase& test);
+
 struct Comparison {
   Verdict verdict = Verdict::Pass;
   /// Set for a failure.
@@ -38,7 +41,11 @@ struct Finding {
 
 /// Shrinks a case that fails, keeping the same rule broken. A rule that was only inferred may
 /// change, as what was there by coincidence is shrunk away.
-Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate);
+/// `before_each` sees every case that is tried.
+Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate,
+                       const std::function<void(const TestCase&)>& before_each = {});
+/// The case as it is.
+Finding as_finding(TestCase test, const SchedulerFactory& candidate);
 
 /// The text of a corpus case that expects what the reference does.
 std::string as_corpus_case(const TestCase& test, Rule rule, std::string_view description);

@@ -113,6 +113,7 @@ class PlainHost : public Host {
     throw std::logic_error("no promises, frames or observers are used here");
   }
 
+  std::size_t callbacks_run() const override { return 0; }
   const Work& work(WorkId /*id*/) const override { unused(); }
   void run_frame_callback(WorkId /*work*/, Micros /*frame_time*/) override { unused(); }
   void run_idle_callback(WorkId /*work*/, bool /*timed_out*/) override { unused(); }

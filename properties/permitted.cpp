@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "model/text.hpp"
-#include "properties/blame.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck {
@@ -17,6 +15,11 @@ constexpr const char* kReadsClock =
     "the program reads the clock outside a busy wait, so its output may depend on the engine's "
     "speed";
 
+SearchOptions with_strictness(SearchOptions options, bool strict) {
+  options.strict = strict;
+  return options;
+}
+
 /// The rule of the last decision that did not take the likeliest option.
 std::optional<Rule> last_departure(const Explorer::Path& path) {
   const auto found = std::find_if(path.rbegin(), path.rend(),
@@ -24,96 +27,133 @@ std::optional<Rule> last_departure(const Explorer::Path& path) {
   return found == path.rend() ? std::nullopt : std::optional(found->rule);
 }
 
-/// Cancelled work leaves no log to be recognised by, so a line that no run explains is put down to
-/// the last clear before it.
-std::optional<Rule> rule_of_last_clear(const Trace& trace, std::size_t before, Profile profile) {
-  std::vector<bool> has_run(trace.works.size());
-  std::optional<Rule> rule;
-  for (const Event& event : std::span(trace.events).first(before)) {
-    if (event.kind == EventKind::Begin && !trace.works[event.work].repeats)
-      has_run[event.work] = true;
-    if (event.kind == EventKind::Cancel && !has_run[event.work])
-      rule = rule_for_cancelling(trace.works[event.work].source, profile);
-  }
-  return rule;
-}
+struct Search {
+  Judgement judgement;
+  /// Of the nearest run.
+  Explorer::Path path;
+  /// The run met no choice, so a stricter search would find the same.
+  bool was_forced = false;
+};
 
-Rule blame_line(const Trace& trace, const Lines& log, std::size_t at, Profile profile,
-                Entry entry) {
-  const Lines lines = trace.lines();
-  const std::vector<std::size_t> events = trace.events_of_lines();
-  const auto rest_of = [at](const Lines& all) {
-    return std::span(all).subspan(std::min(at, all.size()));
-  };
-  const auto is_report = [&](std::size_t line) {
-    return trace.works[trace.events[events[line]].work].source == Source::Rejection;
-  };
-
-  const bool is_lost = at < lines.size() && std::ranges::count(rest_of(log), lines[at]) == 0;
-  if (is_lost && is_report(at)) return rule_for_fifo(Source::Rejection, profile);
-  if (at == log.size()) return Rule::ExactlyOnce;
-  if (const auto found = std::ranges::find(rest_of(lines), log[at]);
-      found != rest_of(lines).end() && found != rest_of(lines).begin()) {
-    if (is_lost) return Rule::ExactlyOnce;
-    return blame_log_order(trace, events[at],
-                           events[at + static_cast<std::size_t>(found - rest_of(lines).begin())],
-                           profile, entry);
-  }
-  // The line is one that this order does not have at all.
-  if (is_lost) return trace.works[trace.events[events[at]].work].rule;
-  if (const auto clear =
-          rule_of_last_clear(trace, at < events.size() ? events[at] : trace.events.size(), profile))
-    return *clear;
-  if (std::ranges::any_of(trace.citations,
-                          [](const Citation& citation) { return citation.rule == Rule::Unref; }))
-    return Rule::Unref;
-  return Rule::ExactlyOnce;
-}
-
-Judgement search_for(const Executable& executable, Profile profile, const Lines& log,
-                     const SearchOptions& options) {
+Search follow_log(const Executable& executable, Profile profile, const EngineLog& log,
+                  const SearchOptions& options, bool guesses) {
   Explorer explorer(executable, profile, options);
-  Judgement judgement{.verdict = Verdict::Fail};
-  std::optional<Explorer::Path> nearest;
-  std::size_t matched = 0;
-  std::optional<std::string> other_line;
-  const auto follow_log = [&](const std::string& text) {
-    for (std::string& line : split_lines(text + '\n')) {
-      if (matched == log.size() || log[matched] != line) {
-        other_line = std::move(line);
-        return false;
-      }
-      ++matched;
+  Search search{{.verdict = Verdict::Fail}, {}};
+  Judgement& judgement = search.judgement;
+  std::string_view why_inexact;
+  for (bool has_nearest = false;;) {
+    LogMatcher matcher(log, guesses);
+    std::optional<Run> run =
+        explorer.next({.on_log = [&](const Log& logged) { return matcher.follow(logged); }});
+    if (!run) break;
+    if (run->ran_to_its_end() && matcher.is_at_end()) {
+      return {{.nearest = options.detailed ? explorer.replay(explorer.path()) : std::move(*run),
+               .runs = explorer.runs()},
+              explorer.path(),
+              explorer.path().empty()};
     }
-    return true;
-  };
-
-  bool is_exact = true;
-  for (; const std::optional<Run> run = explorer.next({.on_log = follow_log});
-       matched = 0, other_line.reset()) {
-    if (run->ran_to_its_end() && matched == log.size())
-      return {.nearest = options.detailed ? explorer.replay(explorer.path()) : *run,
-              .runs = explorer.runs()};
-    is_exact &= !run->differs_from_real_output;
-    if ((!other_line && !run->ran_to_its_end()) || matched < judgement.at) continue;
-    if (matched > judgement.at || !nearest) {
-      judgement = {.verdict = Verdict::Fail, .at = matched};
-      nearest = explorer.path();
+    if (!run->why_inexact.empty()) why_inexact = run->why_inexact;
+    if ((!matcher.unmatched() && !run->ran_to_its_end()) || matcher.place() < judgement.at) continue;
+    if (matcher.place() > judgement.at || !has_nearest) {
+      judgement = {.verdict = Verdict::Fail, .at = matcher.place(), .followed = matcher.lines_followed()};
+      search.path = explorer.path();
+      has_nearest = true;
     }
-    judgement.could_end |= !other_line;
-    if (other_line && std::ranges::count(judgement.could_be, *other_line) == 0)
-      judgement.could_be.push_back(*other_line);
+    judgement.could_end |= !matcher.unmatched();
+    if (matcher.unmatched() && judgement.could_be.size() <= kMostLinesShown &&
+        std::ranges::count(judgement.could_be, *matcher.unmatched()) == 0)
+      judgement.could_be.push_back(*matcher.unmatched());
   }
 
   judgement.runs = explorer.runs();
-  if (!is_exact)
-    judgement.why_inconclusive =
-        "the program logs an error or takes a frame's time, which real engines show differently";
+  judgement.why_inconclusive = why_inexact;
   if (explorer.depends_on_the_clock()) judgement.why_inconclusive = kReadsClock;
   if (!explorer.is_complete()) judgement.why_inconclusive = kBudgetSpent;
   if (!judgement.why_inconclusive.empty()) judgement.verdict = Verdict::Inconclusive;
-  judgement.nearest = explorer.replay(nearest.value_or(Explorer::Path()));
-  return judgement;
+  judgement.nearest = explorer.replay(search.path);
+  search.was_forced = explorer.is_complete() && explorer.runs() == 1;
+  return search;
+}
+
+Search search_for(const Executable& executable, Profile profile, const EngineLog& log,
+                  const SearchOptions& options) {
+  Search exact = follow_log(executable, profile, log, options, false);
+  Judgement& judgement = exact.judgement;
+  if (judgement.verdict != Verdict::Fail ||
+      (!judgement.nearest.logs_an_object &&
+       std::ranges::count(log.origins, EngineLog::Origin::Foreign) == 0))
+    return exact;
+  Search guessed = follow_log(executable, profile, log, options, true);
+  if (guessed.judgement.verdict != Verdict::Pass) return guessed;
+  judgement.verdict = Verdict::Inconclusive;
+  judgement.why_inconclusive =
+      "the rest is in a permitted order, and this may be the engine's own output or its way to "
+      "print an object";
+  return exact;
+}
+
+void note_departure(Judgement& judgement, const EngineLog& log) {
+  Lines rest;
+  for (std::size_t at = judgement.at; at < log.lines.size(); ++at) {
+    if (log.origins[at] != EngineLog::Origin::Noise) rest.push_back(log.lines[at]);
+  }
+  judgement.departure = find_departure(judgement.nearest.trace, judgement.followed, rest);
+}
+
+/// What a strict search holds against a log that a lenient one permits.
+Rule stricter_rule(const Executable& executable, Profile profile, const EngineLog& log,
+                   SearchOptions options, const Judgement& strict, const Search& lenient) {
+  if (profile == Profile::Node) {
+    if (std::ranges::any_of(lenient.path, [](const Explorer::Decision& decision) {
+          return decision.rule == Rule::NodeListenerList && decision.taken != 0;
+        }))
+      return Rule::NodeListenerList;
+    return broken_habit(strict.nearest.trace, lenient.judgement.nearest.trace, strict.followed);
+  }
+  // If one waiver explains the line, its rule is the one that was broken.
+  for (const RuleInfo& info : rule_catalogue()) {
+    if (!info.profiles.has(profile) || info.waiver.empty()) continue;
+    options.waived = info.rule;
+    const Judgement waived = search_for(executable, profile, log, options).judgement;
+    if (waived.verdict == Verdict::Pass || waived.at > strict.at) return promise_behind(info.rule);
+  }
+  return broken_promise(strict.nearest.trace, strict.departure, profile, executable.entry);
+}
+
+/// Adds the orders that are new, up to the limits. Returns why there may be more.
+std::string_view collect_orders(Explorer& explorer, Profile profile, Orders& result) {
+  std::set<Lines> seen;
+  std::size_t bytes = 0;
+  for (const Order& order : result.orders) seen.insert(order.lines);
+  while (const std::optional<Run> run = explorer.next()) {
+    if (!run->ran_to_its_end() || !seen.insert(run->trace.lines()).second) continue;
+    for (const std::string& log : run->trace.logs) bytes += sizeof(std::string) + log.size();
+    if (result.orders.size() == kMostOrders || bytes > kMostBytesOfOrders)
+      return "there are too many to list";
+    std::set<Rule> choices;
+    for (const Explorer::Decision& decision : explorer.path()) {
+      if (decision.taken != 0) choices.insert(decision.rule);
+    }
+    // With no turn taken, it differs from the pinned order only by when I/O and messages came.
+    if (choices.empty())
+      choices.insert(profile == Profile::Node ? Rule::IoCompletion : Rule::SourceChoice);
+    result.orders.push_back({run->trace.lines(), {choices.begin(), choices.end()}});
+  }
+  if (!explorer.is_complete()) return kBudgetSpent;
+  return explorer.depends_on_the_clock() ? kReadsClock : "";
+}
+
+/// The searches that together cover the options. Node's own ways come first, so that an order is
+/// put down to a free choice if one leads to it. That search is the costly one, and is left out
+/// for a program that meets no choice at all.
+std::vector<SearchOptions> searches_for(const Executable& executable, Profile profile,
+                                        const SearchOptions& options) {
+  if (profile != Profile::Node) return {options};
+  Explorer lenient(executable, profile, with_strictness(options, false));
+  lenient.next();
+  if (lenient.path().empty()) return {with_strictness(options, false)};
+  if (options.strict) return {options};
+  return {with_strictness(options, true), options};
 }
 
 }  // namespace
@@ -124,59 +164,46 @@ Orders list_orders(const Executable& executable, Profile profile, const SearchOp
                                        {.limits = options.limits})
                                .trace.lines(),
                            {}});
-  std::set<Lines> seen{result.orders[0].lines};
-  Explorer explorer(executable, profile, options);
-  while (const std::optional<Run> run = explorer.next()) {
-    if (!run->ran_to_its_end() || !seen.insert(run->trace.lines()).second) continue;
-    if (result.orders.size() == kMostOrders) break;
-    std::set<Rule> choices;
-    for (const Explorer::Decision& decision : explorer.path()) {
-      if (decision.taken != 0) choices.insert(decision.rule);
-    }
-    // With no turn taken, it differs from the pinned order only by when I/O and messages came.
-    if (choices.empty())
-      choices.insert(profile == Profile::Node ? Rule::IoCompletion : Rule::SourceChoice);
-    result.orders.push_back({run->trace.lines(), {choices.begin(), choices.end()}});
+  // The last search covers the others, so it alone decides whether the list is complete.
+  for (const SearchOptions& search : searches_for(executable, profile, options)) {
+    Explorer explorer(executable, profile, search);
+    result.why_incomplete = collect_orders(explorer, profile, result);
   }
-  if (explorer.depends_on_the_clock()) result.why_incomplete = kReadsClock;
-  if (!explorer.is_complete()) result.why_incomplete = kBudgetSpent;
   return result;
 }
 
-Judgement judge(const Executable& executable, Profile profile, const Lines& log,
+Judgement judge(const Executable& executable, Profile profile, const EngineLog& log,
                 const SearchOptions& options) {
-  Judgement judgement = search_for(executable, profile, log, options);
-  if (judgement.verdict != Verdict::Fail) return judgement;
-  judgement.rule =
-      blame_line(judgement.nearest.trace, log, judgement.at, profile, executable.entry);
-  if (judgement.rule == Rule::TimerPass) judgement.rule = Rule::NodeTimerOrder;
-  // If relaxing one more rule explains the line, that is the rule that was broken.
-  for (const RuleInfo& info : rule_catalogue()) {
-    const std::size_t index = index_of(info.rule);
-    if (!info.profiles.has(profile) || !reference::relaxable_rules()[index] ||
-        options.relaxed[index])
-      continue;
-    SearchOptions lenient = options;
-    lenient.relaxed.set(index);
-    const Judgement relaxed = search_for(executable, profile, log, lenient);
-    if (relaxed.verdict == Verdict::Pass || relaxed.at > judgement.at) {
-      judgement.rule = info.rule;
-      break;
-    }
+  Search lenient = search_for(executable, profile, log, with_strictness(options, false));
+  Judgement& judgement = lenient.judgement;
+  if (judgement.verdict == Verdict::Fail) {
+    note_departure(judgement, log);
+    judgement.rule = broken_promise(judgement.nearest.trace, judgement.departure, profile, executable.entry);
   }
-  return judgement;
+  if (lenient.was_forced || (!options.strict && profile != Profile::Node)) return std::move(judgement);
+
+  SearchOptions stricter = with_strictness(options, true);
+  // Where it can only find a difference to count, it is not worth a long search.
+  if (!options.strict && judgement.verdict == Verdict::Pass) stricter.budget /= 10;
+  Judgement strict = search_for(executable, profile, log, stricter).judgement;
+  strict.runs = judgement.runs += strict.runs;
+  if (strict.verdict == Verdict::Pass) return strict;
+  if (strict.verdict == Verdict::Fail && judgement.verdict != Verdict::Fail) {
+    note_departure(strict, log);
+    strict.rule = stricter_rule(executable, profile, log, stricter, strict, lenient);
+    if (judgement.verdict == Verdict::Pass) judgement.difference = strict.rule;
+  }
+  return options.strict && judgement.verdict != Verdict::Fail ? std::move(strict) : std::move(judgement);
 }
 
 std::string describe_departure(const Judgement& judgement, const Lines& log) {
-  constexpr std::size_t kMostShown = 8;
   std::string text =
       judgement.at < log.size()
           ? "line " + std::to_string(judgement.at + 1) + " is `" + log[judgement.at] + "`"
           : "the output ends after " + std::to_string(log.size()) + " lines";
   Lines options;
   for (const std::string& line : judgement.could_be)
-    options.push_back(options.size() < kMostShown ? "`" + line + "`" : "others");
-  options.resize(std::min(options.size(), kMostShown + 1));
+    options.push_back(options.size() < kMostLinesShown ? "`" + line + "`" : "others");
   if (judgement.could_end) options.emplace_back("the end of the output");
   for (const std::string& option : options)
     text += (&option == options.data() ? ", but what could come there is " : " or ") + option;
@@ -187,16 +214,20 @@ std::vector<std::optional<Rule>> free_steps(const Executable& executable, Profil
                                             std::span<const Event> events,
                                             const SearchOptions& options) {
   std::vector<std::optional<Rule>> freedoms(events.size());
-  Explorer explorer(executable, profile, options);
-  std::size_t at = 0;
-  const auto follow_events = [&](WorkId work) {
-    while (at < events.size() && events[at].kind != EventKind::Begin) ++at;
-    if (at == events.size()) return false;
-    if (events[at].work == work) return ++at > 0;
-    if (!freedoms[at]) freedoms[at] = last_departure(explorer.path()).value_or(Rule::IoCompletion);
-    return false;
-  };
-  while (explorer.next({.on_begin = follow_events})) at = 0;
+  for (const SearchOptions& search : searches_for(executable, profile, options)) {
+    Explorer explorer(executable, profile, search);
+    std::size_t at = 0;
+    const auto follow_events = [&](WorkId work) {
+      while (at < events.size() && events[at].kind != EventKind::Begin) ++at;
+      if (at == events.size()) return false;
+      if (events[at].work == work) return ++at > 0;
+      const Explorer::Path& path = explorer.path();
+      if (!freedoms[at])
+        freedoms[at] = last_departure(path).value_or(path.empty() ? Rule::IoCompletion : path.back().rule);
+      return false;
+    };
+    while (explorer.next({.on_begin = follow_events})) at = 0;
+  }
   return freedoms;
 }
 

@@ -156,6 +156,7 @@ class EditList {
       case Kind::Declaration: return add_removals(id, 0);
       case Kind::Call:
         add_plain_delay(id);
+        add_plain_job(id);
         // A reader expects a timer to have a delay and a log a text, and an engine expects a URL.
         if (std::ranges::count(
                 std::array{"log"_name, "setTimeout"_name, "setInterval"_name, "fetch"_name},
@@ -188,6 +189,11 @@ class EditList {
       edits.emplace_back(
           [=](Program& program) { program.set_child(call, 2, Builder(program).number(delay)); });
     }
+  }
+
+  void add_plain_job(NodeId call) {
+    if (program_[program_.child(call, 0)].name != "nextTick"_name) return;
+    edits.emplace_back([=](Program& program) { program.set_child(call, 0, Builder(program).name("queueMicrotask"_name)); });
   }
 
   void add_function_edits(NodeId id) {
@@ -227,21 +233,33 @@ std::optional<TestCase> reparsed(const TestCase& test) {
   }
 }
 
-TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails) {
+TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails, const std::atomic<bool>* stop) {
+  const auto pick = [&](std::span<const TestCase> one) {
+    return still_fails(one[0]) ? std::optional<std::size_t>(0) : std::nullopt;
+  };
+  return shrink_in_bulk(test, 1, pick, stop);
+}
+
+TestCase shrink_in_bulk(const TestCase& test, std::size_t width, const Pick& pick, const std::atomic<bool>* stop) {
   TestCase best = reparsed(test).value_or(test);
   std::vector<Edit> edits = EditList(best.program).edits;
-  // After a success it goes on from the same place, since what was just tried would fail again.
-  for (std::size_t next = 0, failures = 0; failures < edits.size();) {
-    next %= edits.size();
-    std::optional<TestCase> smaller = edited_by(best, edits[next]);
-    if (smaller && still_fails(*smaller)) {
-      best = std::move(*smaller);
-      edits = EditList(best.program).edits;
-      failures = 0;
-    } else {
-      ++next;
-      ++failures;
+  for (std::size_t next = 0, tried = 0; tried < edits.size() && (stop == nullptr || !*stop);) {
+    std::vector<TestCase> candidates;
+    std::vector<std::size_t> places;
+    for (; candidates.size() < width && tried < edits.size(); ++next, ++tried) {
+      next %= edits.size();
+      if (std::optional<TestCase> smaller = edited_by(best, edits[next])) {
+        candidates.push_back(std::move(*smaller));
+        places.push_back(next);
+      }
     }
+    const std::optional<std::size_t> picked = candidates.empty() ? std::nullopt : pick(candidates);
+    if (!picked) continue;
+    best = std::move(candidates[*picked]);
+    edits = EditList(best.program).edits;
+    // It goes on from the same place, since what was just tried would fail again.
+    next = places[*picked];
+    tried = 0;
   }
   return best;
 }

@@ -4,11 +4,14 @@ loopcheck_library(reference
   core.cpp
   ecmascript.cpp
   explorer.cpp
+  lenient_node.cpp
+  lenient_node_drain.cpp
   node.cpp
   node_poll.cpp
   node_timers.cpp
+  pair_rule.cpp
   reference.cpp
   search_environment.cpp)
 target_link_libraries(loopcheck_reference PUBLIC loopcheck::model)
 
-loopcheck_tests(reference SOURCES tests/constraints_test.cpp LIBRARIES loopcheck::reference)
+loopcheck_tests(reference SOURCES tests/constraints_test.cpp tests/pair_rule_test.cpp LIBRARIES loopcheck::reference)

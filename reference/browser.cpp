@@ -63,20 +63,14 @@ void BrowserScheduler::run_task(Age age) {
   CoreScheduler::run_task(age);
 }
 
-bool BrowserScheduler::must_precede(const Tasks::value_type& first,
-                                    const Tasks::value_type& second) const {
-  switch (second.second.source) {
-    // These tasks are queued when a response arrives or a timeout passes, which can be any time.
-    case Source::Network:
-    case Source::Idle: return false;
-    case Source::Port:
-      // Departure: browsers keep a queue per port.
-      if (first.second.port != second.second.port && environment_->leaves_open(Rule::CrossPort))
-        return false;
-      break;
-    default: break;
-  }
-  return CoreScheduler::must_precede(first, second);
+CoreScheduler::Queue BrowserScheduler::queue_of(const Task& task, Age age) const {
+  // These tasks are queued when a response arrives or a timeout passes, which can be any time.
+  if (task.source == Source::Network || task.source == Source::Idle)
+    return {task.source, age.sequence};
+  // Departure: browsers keep a queue per port.
+  if (task.source == Source::Port && environment_->leaves_open(Rule::CrossPort))
+    return {task.source, task.port};
+  return CoreScheduler::queue_of(task, age);
 }
 
 // #clean-up-after-running-script, then #report-the-exception.
@@ -115,7 +109,7 @@ Millis BrowserScheduler::coerce_delay(double delay) const {
 int BrowserScheduler::nesting_level() const { return in_checkpoint_ ? 0 : nesting_.level; }
 
 // #timer-initialisation-steps
-CoreScheduler::Wait BrowserScheduler::wait_of(WorkId timer, double delay, bool is_repeat) {
+CoreScheduler::Wait BrowserScheduler::wait_of(WorkId timer, double delay) {
   constexpr Millis kClamp = 4;
   const Millis given = coerce_delay(delay);
   if (static_cast<double>(given) != delay) host_.cite(Rule::DelayCoercion, timer);
@@ -126,13 +120,10 @@ CoreScheduler::Wait BrowserScheduler::wait_of(WorkId timer, double delay, bool i
   }
   nesting_of_timers_[timer] = {nesting_level() + 1, nesting_.inherited_level + 1};
 
-  // Departure: browsers may clamp from the fifth timer on, and arm a repeat at a time of their own.
+  // Departure: browsers may clamp from the fifth timer on.
   if (nesting_.inherited_level >= 4 && given < kClamp &&
       environment_->leaves_open(Rule::ClampDepartures)) {
     wait = {wait.pinned, given, kClamp};
-  }
-  if (is_repeat && environment_->leaves_open(Rule::IntervalDepartures)) {
-    wait = {wait.pinned, std::numeric_limits<Millis>::min(), std::numeric_limits<Millis>::max()};
   }
   return wait;
 }
@@ -169,14 +160,16 @@ void BrowserScheduler::start_port(PortId port) {
 // that are still on their way, which in Chromium is all of them.
 void BrowserScheduler::close_port(PortId port) {
   if (!environment_->leaves_open(Rule::PortClose)) return;
-  Tasks& queue = started_ports_.contains(port) ? tasks_ : held_messages_[port];
+  const bool is_started = started_ports_.contains(port);
   std::vector<Age> messages;
-  for (const auto& [age, task] : queue) {
+  for (const auto& [age, task] : is_started ? tasks_ : held_messages_[port]) {
     if (task.source == Source::Port && task.port == port) messages.push_back(age);
   }
   for (const Age age :
-       std::span(messages).last(environment_->choose(Rule::PortClose, messages.size() + 1)))
-    queue.erase(age);
+       std::span(messages).last(environment_->choose(Rule::PortClose, messages.size() + 1))) {
+    held_messages_[port].erase(age);
+    if (is_started) take_task(age);
+  }
 }
 
 void BrowserScheduler::expect_input(WorkId work, Millis at) {

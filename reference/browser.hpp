@@ -35,11 +35,11 @@ class BrowserScheduler : public CoreScheduler {
   void perform_microtask_checkpoint() override;
   std::optional<Step> pinned_step() const;
   void run_task(Age age) override;
-  bool must_precede(const Tasks::value_type& first, const Tasks::value_type& second) const override;
+  Queue queue_of(const Task& task, Age age) const override;
 
   virtual Millis coerce_delay(double delay) const;
   virtual int nesting_level() const;
-  Wait wait_of(WorkId timer, double delay, bool is_repeat) override;
+  Wait wait_of(WorkId timer, double delay) override;
   void run_timer(WorkId work, double delay) override;
 
   virtual void update_the_rendering();

@@ -42,6 +42,7 @@ void Constraints::roll_back(Mark mark) {
 // Dijkstra's algorithm. Measured against the solution, no edge has negative slack.
 std::vector<std::optional<Millis>> Constraints::least_gaps_from(Variable origin) const {
   std::vector<std::optional<Millis>> gaps(values_.size());
+  effort_ += values_.size() / 8;
   using Entry = std::pair<Millis, Variable>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
   for (queue.emplace(0, origin); !queue.empty();) {

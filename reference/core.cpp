@@ -1,6 +1,7 @@
 #include "reference/core.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace loopcheck::reference {
 
@@ -36,12 +37,29 @@ void CoreScheduler::queue_task(WorkId work, Source source) {
 
 void CoreScheduler::add_task(Task task, Age age) {
   if (task.work != kNoWork) ages_[task.work] = age;
+  if (is_searched_ && task.source == Source::Timer) {
+    timer_order_.add(task.work, {task.wait.least, task.wait.most, age.sequence, age.sequence});
+  } else if (is_searched_) {
+    queues_[queue_of(task, age)].insert(age);
+  }
   tasks_.emplace(age, std::move(task));
 }
 
-void CoreScheduler::run_task(Age age) {
-  const Task task = std::move(tasks_.extract(age).mapped());
+CoreScheduler::Task CoreScheduler::take_task(Age age) {
+  Task task = std::move(tasks_.extract(age).mapped());
   ages_.erase(task.work);
+  if (is_searched_ && task.source == Source::Timer) {
+    timer_order_.remove(task.work);
+  } else if (is_searched_) {
+    const auto queue = queues_.find(queue_of(task, age));
+    queue->second.erase(age);
+    if (queue->second.empty()) queues_.erase(queue);
+  }
+  return task;
+}
+
+void CoreScheduler::run_task(Age age) {
+  const Task task = take_task(age);
   if (task.source == Source::Timer && age.runnable_at > now()) host_.cite(Rule::TimerNotEarly);
   environment_->wait_until(age.runnable_at);
   if (task.steps) {
@@ -53,25 +71,14 @@ void CoreScheduler::run_task(Age age) {
 }
 
 std::vector<CoreScheduler::Age> CoreScheduler::permitted_tasks() const {
+  if (tasks_.empty()) return {};
+  // The pinned policy takes the oldest.
+  if (!is_searched_) return {tasks_.begin()->first};
   std::vector<Age> permitted;
-  for (const auto& task : tasks_) {
-    // The pinned policy takes the oldest.
-    if (!environment_->leaves_open(Rule::SourceChoice)) return {task.first};
-    if (std::ranges::none_of(tasks_,
-                             [&](const auto& other) { return must_precede(other, task); })) {
-      permitted.push_back(task.first);
-    }
-  }
+  for (const auto& [queue, ages] : queues_) permitted.push_back(*ages.begin());
+  for (const WorkId timer : timer_order_.permitted()) permitted.push_back(ages_.at(timer));
+  std::ranges::sort(permitted);
   return permitted;
-}
-
-bool CoreScheduler::must_precede(const Tasks::value_type& first,
-                                 const Tasks::value_type& second) const {
-  if (first.second.source != second.second.source) return false;
-  if (first.second.source != Source::Timer) return first.first < second.first;
-  // #run-steps-after-a-timeout, step 5.2.
-  return first.first.sequence < second.first.sequence &&
-         first.second.wait.most <= second.second.wait.least;
 }
 
 // #timer-initialisation-steps
@@ -80,7 +87,7 @@ void CoreScheduler::set_timer(WorkId work, double delay, bool repeats) {
   start_timer(work, delay, false);
 }
 
-CoreScheduler::Wait CoreScheduler::wait_of(WorkId /*timer*/, double delay, bool /*is_repeat*/) {
+CoreScheduler::Wait CoreScheduler::wait_of(WorkId /*timer*/, double delay) {
   return {static_cast<Millis>(delay)};
 }
 
@@ -89,7 +96,10 @@ Micros CoreScheduler::deadline_after(Millis delay) const {
 }
 
 void CoreScheduler::start_timer(WorkId work, double delay, bool is_repeat) {
-  const Wait wait = wait_of(work, delay, is_repeat);
+  Wait wait = wait_of(work, delay);
+  // Departure: engines arm a repeat at a time of their own.
+  if (is_repeat && environment_->leaves_open(Rule::IntervalDepartures))
+    wait = {wait.pinned, std::numeric_limits<Millis>::min(), std::numeric_limits<Millis>::max()};
   add_task({Source::Timer, work, [this, work, delay] { run_timer(work, delay); }, wait},
            new_age(deadline_after(wait.pinned)));
 }
@@ -111,10 +121,10 @@ void CoreScheduler::run_timer(WorkId work, double delay) {
 // #dom-cleartimeout
 void CoreScheduler::cancel(WorkId work, Source source) {
   active_timers_.erase(work);
-  const auto age = ages_.extract(work);
-  if (age.empty()) return;
+  const auto age = ages_.find(work);
+  if (age == ages_.end()) return;
   if (source == Source::Timer) host_.cite(Rule::ClearWins);
-  tasks_.erase(age.mapped());
+  take_task(age->second);
 }
 
 }  // namespace loopcheck::reference

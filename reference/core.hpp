@@ -3,6 +3,7 @@
 #include <map>
 
 #include "reference/ecmascript.hpp"
+#include "reference/pair_rule.hpp"
 
 namespace loopcheck::reference {
 
@@ -41,6 +42,8 @@ class CoreScheduler : public EcmascriptScheduler {
     PortId port = 0;
   };
   using Tasks = std::map<Age, Task>;
+  /// The tasks of one queue run in order. A source may have several.
+  using Queue = std::pair<Source, std::uint64_t>;
 
   /// Returns false when there is nothing left to run or to wait for.
   virtual bool run_next_step();
@@ -49,15 +52,16 @@ class CoreScheduler : public EcmascriptScheduler {
 
   Age new_age(Micros runnable_at) { return {runnable_at, next_sequence_++}; }
   virtual void add_task(Task task, Age age);
+  Task take_task(Age age);
   /// Waits for the task if need be, and runs it.
   virtual void run_task(Age age);
   /// The tasks that may go next, oldest first.
   std::vector<Age> permitted_tasks() const;
-  virtual bool must_precede(const Tasks::value_type& first, const Tasks::value_type& second) const;
+  virtual Queue queue_of(const Task& task, Age /*age*/) const { return {task.source, 0}; }
 
   /// The time `delay` after now on a clock that counts whole milliseconds.
   Micros deadline_after(Millis delay) const;
-  virtual Wait wait_of(WorkId timer, double delay, bool is_repeat);
+  virtual Wait wait_of(WorkId timer, double delay);
   virtual void start_timer(WorkId work, double delay, bool is_repeat);
   virtual void run_timer(WorkId work, double delay);
 
@@ -70,6 +74,10 @@ class CoreScheduler : public EcmascriptScheduler {
 
  private:
   std::uint64_t next_sequence_ = 0;
+  // Only a search asks which tasks may go next, and only a search keeps the two indexes.
+  const bool is_searched_ = environment_->leaves_open(Rule::SourceChoice);
+  std::map<Queue, std::set<Age>> queues_;
+  PairRule timer_order_{false};
 };
 
 }  // namespace loopcheck::reference

@@ -39,8 +39,8 @@ class Environment {
   /// Whether other programs have run on this loop before.
   virtual bool loop_is_warm() const { return false; }
 
-  /// Says that the timer clock need not go in whole milliseconds.
-  virtual void use_fine_clock() {}
+  /// The whole milliseconds that the program's busy waits prove to have passed.
+  virtual Millis least_elapsed() const { return 0; }
   /// `starts_timer` is set if the program is starting a new timer.
   virtual Instant read_timer_clock(bool /*starts_timer*/) { return {now_ / kMicrosPerMilli}; }
   /// The earliest of the deadlines, the first one in a tie, unless none has been reached at
@@ -54,6 +54,8 @@ class Environment {
   /// Says that all that can still happen depends only on `state` and on how the instants relate.
   /// A search stops here if it has been here before.
   virtual void reached_state(std::uint64_t /*state*/, std::span<const Instant> /*instants*/) {}
+  /// The same for a scheduler that has no clock, just before it makes a choice.
+  virtual void reached_choice(std::uint64_t /*state*/) {}
 
  private:
   Micros now_ = 0;

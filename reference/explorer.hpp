@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <map>
+#include <unordered_set>
 #include <vector>
 
 #include "model/run.hpp"
@@ -13,12 +16,11 @@ struct MeasuredStart {
   double after;
 };
 
-/// The rules that an engine may depart from unless checking is strict: those with a waiver, and
-/// those that only Node's source backs.
-RuleSet relaxable_rules();
-
 struct SearchOptions {
-  RuleSet relaxed = relaxable_rules();
+  /// Also hold the engine to Node's habits, and to the rules that browsers have a waiver for.
+  bool strict = false;
+  /// A waiver that holds although the search is strict.
+  std::optional<Rule> waived = {};
   /// The program was not the first on its loop.
   bool warm_loop = false;
   /// For the program's timers, in the order they were started; may be empty.
@@ -28,7 +30,13 @@ struct SearchOptions {
   bool detailed = false;
   /// Trace events and steps of the constraint solver, over all runs. About a second per 20 million.
   std::uint64_t budget = 60'000'000;
+  /// The budget makes a verdict the same on every machine. This ends the search on a slow one.
+  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
+  const std::atomic<bool>* interrupted = nullptr;
 };
+
+/// What a search may spend on remembering where it has been. Past it, it goes there again.
+inline constexpr std::size_t kSearchMemory = std::size_t{128} << 20;
 
 /// Runs a program on the reference scheduler once for each way through its choices, depth first.
 /// A run repeats the one before up to its last open choice, and takes the next option there.
@@ -36,8 +44,9 @@ class Explorer {
  public:
   struct Decision {
     Rule rule;
-    /// The options that are possible, the likeliest first.
-    std::vector<std::size_t> options;
+    std::size_t count;
+    /// The options that are possible, the likeliest first; empty if that is all of them, in order.
+    std::vector<std::size_t> options = {};
     std::size_t taken = 0;
   };
   using Path = std::vector<Decision>;
@@ -49,7 +58,8 @@ class Explorer {
   /// state that an earlier one has covered ends as Stopped.
   std::optional<Run> next(RunOptions hooks = {});
   const Path& path() const { return path_; }
-  /// Follows a path, and the likeliest options after it, to the end of the run.
+  /// Follows a path, and the likeliest options after it, to the end of the run. It has a budget
+  /// of its own.
   Run replay(Path path);
 
   /// Whether every way has been followed to its end.
@@ -65,15 +75,21 @@ class Explorer {
   using Zone = std::vector<Millis>;
 
   Run run(RunOptions hooks);
+  bool has_budget();
+  bool may_keep(std::size_t bytes);
 
   const Executable& executable_;
   Profile profile_;
   SearchOptions options_;
   Path path_;
   std::map<std::uint64_t, std::vector<Zone>> visited_;
+  std::unordered_set<std::uint64_t> choices_reached_;
+  std::size_t bytes_kept_ = 0;
   bool prunes_ = true;
   std::uint64_t runs_ = 0;
   std::uint64_t spent_ = 0;
+  std::uint64_t spent_at_next_look_ = 0;
+  bool is_out_of_time_ = false;
   bool is_exhausted_ = false;
   bool lost_a_run_ = false;
   bool depends_on_the_clock_ = false;

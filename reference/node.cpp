@@ -1,6 +1,5 @@
 #include "reference/node.hpp"
 
-#include <array>
 #include <utility>
 
 namespace loopcheck::reference {
@@ -13,7 +12,9 @@ void NodeScheduler::run(WorkId script, Entry entry) {
     // Node 20 loads an ES module from the poll phase, so its first timer phase comes later.
     const bool starts_in_poll =
         entry == Entry::Module && environment_->choose(Rule::EntryRace, 2) == 1;
+    const std::uint64_t history = history_;
     if (!starts_in_poll) timer_phase(false);
+    if (history_ != history) host_.cite(Rule::OpeningTimerPhase);
     do {
       run_turn();
     } while (is_alive());
@@ -28,12 +29,7 @@ void NodeScheduler::run_main(WorkId script, Entry entry) {
   if (entry == Entry::Module) {
     if (const std::optional<WorkId> report = std::exchange(error_report_, std::nullopt)) {
       // Its throw is a rejection, which takes the loader four jobs to report, or three in Node 20.
-      // Nothing documents that, so another runtime may take any number.
-      constexpr std::array kJobs{4, 3, 1, 2, 5, 6, 7, 8};
-      const bool any_number = environment_->leaves_open(Rule::ThrowPostponesDrain);
-      report_after_jobs(
-          *report,
-          kJobs[environment_->choose(Rule::PostponedDrainTiming, any_number ? kJobs.size() : 2)]);
+      report_after_jobs(*report, environment_->choose(Rule::PostponedDrainTiming, 2) == 0 ? 4 : 3);
     }
     run_jobs();
   }
@@ -76,9 +72,9 @@ NodeScheduler::Flow NodeScheduler::call(WorkId work) {
 // createOnGlobalUncaughtException in lib/internal/process/execution.js
 NodeScheduler::Flow NodeScheduler::handle_exception() {
   if (!error_report_) return Flow::Completed;
+  if (!ticks_.empty() || !jobs_.empty()) host_.cite(Rule::HandlerBeforeJobs);
   host_.run(*std::exchange(error_report_, std::nullopt));
   queue_immediate(kNoWork);
-  if (environment_->choose_once(Rule::ThrowPostponesDrain, 2) == 1) return Flow::Completed;
   if (!ticks_.empty() || !jobs_.empty()) host_.cite(Rule::ThrowPostponesDrain);
   return Flow::Interrupted;
 }
@@ -125,6 +121,7 @@ bool NodeScheduler::process_rejections() {
   std::erase_if(batch, [this](PromiseId promise) { return promises_[promise].is_handled; });
   for (const PromiseId promise : batch) {
     reported = true;
+    host_.cite(Rule::RejectionsInDrain);
     reported_rejections_.insert(promise);
     host_.report_unhandled_rejection(promise);
     handle_exception();

@@ -17,9 +17,6 @@ class NodeScheduler : public EcmascriptScheduler {
 
   void run(WorkId script, Entry entry) override;
   void after_callback(std::optional<WorkId> error_report) override { error_report_ = error_report; }
-  Dispatch way_to_dispatch() override {
-    return static_cast<Dispatch>(environment_->choose_once(Rule::NodeListenerList, 3));
-  }
   void next_tick(WorkId work) override { ticks_.push_back(work); }
   void queue_task(WorkId work, Source source) override;
   void cancel(WorkId work, Source source) override;
@@ -105,9 +102,6 @@ class NodeScheduler : public EcmascriptScheduler {
   void timer_pass(bool waited);
   virtual Flow run_list(const ListPointer& list, Instant time);
   virtual Flow run_timer(WorkId work);
-  bool goes_by_deadline();
-  void note_new_wake_up();
-  ListPointer next_timer_or_none();
   void report_timer_state(bool waited);
 
   /// Returns whether it waited for a timer.

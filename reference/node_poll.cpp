@@ -24,6 +24,7 @@ bool NodeScheduler::poll_in_pinned_order() {
   const std::size_t requests = io_requests_.size();
   if (requests > 0) maybe_resume_drain();
   for (std::size_t done = 0; done < requests; ++done) complete_io(0);
+  if (!io_requests_.empty() && !immediates_.empty()) host_.cite(Rule::PollBatch);
   for (auto next = ready_ports_.begin(); next != ready_ports_.end() && *next < port_count;) {
     // MessagePort::OnMessage in src/node_messaging.cc. Closing the port does not end its turn.
     constexpr std::size_t kLeastTurn = 1000;
@@ -90,6 +91,7 @@ NodeScheduler::Flow NodeScheduler::serve_port(PortId port) {
   const WorkId message = ports_[port].messages.front();
   ports_[port].messages.pop_front();
   update_port(port);
+  host_.cite(Rule::PortInPoll);
   call(message);
   return drain();
 }
@@ -133,7 +135,7 @@ void NodeScheduler::close_port(PortId port) {
 // libuv's uv__run_closing_handles, whose list grows at the front.
 void NodeScheduler::close_phase() {
   std::vector<PortId> closing = std::exchange(closing_ports_, {});
-  if (closing.size() > 1 && environment_->choose_once(Rule::CloseReverse, 2) == 0) {
+  if (closing.size() > 1) {
     host_.cite(Rule::CloseReverse);
     std::ranges::reverse(closing);
   }

@@ -6,19 +6,6 @@
 #include "reference/node.hpp"
 
 namespace loopcheck::reference {
-namespace {
-
-/// When an interval's next period starts. Node's way comes first; its docs allow the others.
-enum class Rearm : std::uint8_t { BeforeCallback, AfterDrain, AfterCallback, AtLastDeadline };
-
-}  // namespace
-
-// Node's docs also allow an engine to go by deadline, which is as if each timer had its own list.
-bool NodeScheduler::goes_by_deadline() {
-  if (environment_->choose_once(Rule::TimerPass, 2) == 0) return false;
-  environment_->use_fine_clock();
-  return true;
-}
 
 // The Timeout constructor
 Millis NodeScheduler::coerce_delay(double delay) const {
@@ -37,6 +24,8 @@ void NodeScheduler::set_timer(WorkId work, double delay, bool repeats) {
 void NodeScheduler::refresh(WorkId work) {
   if (timers_.at(work).cleared) return;
   host_.cite(Rule::Refresh, work);
+  if (const ListPointer& list = timers_.at(work).list; list && list->timers.back() != work)
+    host_.cite(Rule::RefreshPlace);
   insert(work, environment_->read_timer_clock(false));
 }
 
@@ -47,29 +36,18 @@ void NodeScheduler::insert(WorkId work, Instant start) {
   update_timer(timer, true, timer.has_ref);
   timer.start = start;
   timer.start_number = ++timers_started_;
-  const Millis key = goes_by_deadline() ? -static_cast<Millis>(timers_started_) : timer.delay;
-  note_new_wake_up();
-  ListPointer& list = lists_by_key_[key];
+  ListPointer& list = lists_by_key_[timer.delay];
   if (list == nullptr) {
-    list = std::make_shared<TimerList>(TimerList{key, {}, 0});
+    list = std::make_shared<TimerList>(TimerList{timer.delay, {}, 0});
     date_list(list, start + timer.delay);
   }
   timer.list = list;
   timer.place = list->timers.insert(list->timers.end(), work);
 }
 
-// An engine that goes by deadline may set its wake-up again at each change, and like Node's it is
-// then at least a millisecond ahead, even for a timer that is overdue.
-void NodeScheduler::note_new_wake_up() {
-  if (!lists_by_key_.empty() && goes_by_deadline()) may_skip_timers_ = true;
-}
-
 // The list keeps its expiry, even if this was its head.
 void NodeScheduler::unlink(Timer& timer) {
-  if (const ListPointer list = std::exchange(timer.list, nullptr)) {
-    list->timers.erase(timer.place);
-    if (goes_by_deadline()) delete_list(*list);
-  }
+  if (const ListPointer list = std::exchange(timer.list, nullptr)) list->timers.erase(timer.place);
 }
 
 void NodeScheduler::update_timer(Timer& timer, bool active, bool has_ref) {
@@ -86,7 +64,6 @@ void NodeScheduler::clear_timer(WorkId work) {
   if (!timer.active) return;
   if (timer.list != nullptr) host_.cite(Rule::NodeClearWins);
   unlink(timer);
-  note_new_wake_up();
   update_timer(timer, false, timer.has_ref);
   const auto list = lists_by_key_.find(timer.delay);
   if (timer.has_ref && list != lists_by_key_.end() && list->second->timers.empty())
@@ -117,14 +94,9 @@ NodeScheduler::ListPointer NodeScheduler::first_due_list(Instant time, bool wait
   std::vector<Instant> expiries(lists.size());
   std::ranges::transform(lists, expiries.begin(), &TimerList::expiry);
   const std::optional<std::size_t> due = environment_->first_due(expiries, time, waited);
-  if (due && lists_by_expiry_.size() > 1) host_.cite(Rule::NodeTimerOrder);
+  if (due && lists_by_expiry_.size() > 1)
+    host_.cite(lists[*due]->key < lists_by_key_.rbegin()->first ? Rule::NodeTimerPair : Rule::NodeTimerOrder);
   return due ? lists[*due] : nullptr;
-}
-
-// The docs let a phase end after any number of callbacks, and do not say when the clock is read.
-NodeScheduler::ListPointer NodeScheduler::next_timer_or_none() {
-  if (lists_by_key_.empty() || environment_->choose(Rule::TimerPass, 2) == 1) return nullptr;
-  return first_due_list(environment_->read_timer_clock(false), true);
 }
 
 // libuv's uv__run_timers
@@ -168,7 +140,7 @@ void NodeScheduler::timer_pass(bool waited) {
   // processTimers. After a throw it starts again, at the same time and with no drain first.
   for (bool drains = false; list != nullptr;) {
     drains = (!drains || drain() == Flow::Completed) && run_list(list, time) == Flow::Completed;
-    list = goes_by_deadline() ? next_timer_or_none() : first_due_list(time, false);
+    list = first_due_list(time, false);
     if (list != nullptr && list->id > dated_before) list = nullptr;
   }
 
@@ -185,8 +157,6 @@ void NodeScheduler::timer_pass(bool waited) {
 
 // listOnTimeout
 NodeScheduler::Flow NodeScheduler::run_list(const ListPointer& list, Instant time) {
-  if (goes_by_deadline())
-    return list->timers.empty() ? Flow::Completed : run_timer(list->timers.front());
   for (bool is_first = true; !list->timers.empty(); is_first = false) {
     const WorkId work = list->timers.front();
     const Timer& timer = timers_.at(work);
@@ -201,10 +171,7 @@ NodeScheduler::Flow NodeScheduler::run_list(const ListPointer& list, Instant tim
       const std::uint64_t start_number = timer.start_number;
       if (drain() == Flow::Interrupted) return Flow::Interrupted;
       if (timer.cleared) continue;
-      if (timer.start_number != start_number) {
-        if (environment_->choose_once(Rule::RefreshQuirk, 2) == 1) continue;
-        host_.cite(Rule::RefreshQuirk, work);
-      }
+      if (timer.start_number != start_number) host_.cite(Rule::RefreshQuirk, work);
     }
     if (run_timer(work) == Flow::Interrupted) return Flow::Interrupted;
   }
@@ -215,18 +182,9 @@ NodeScheduler::Flow NodeScheduler::run_list(const ListPointer& list, Instant tim
 NodeScheduler::Flow NodeScheduler::run_timer(WorkId work) {
   Timer& timer = timers_.at(work);
   unlink(timer);
-  const auto rearm = static_cast<Rearm>(
-      timer.repeats ? environment_->choose_once(Rule::NodeIntervalRearm, goes_by_deadline() ? 4 : 2)
-                    : 0);
-  Instant start = timer.start + timer.delay;
-  if (timer.repeats && rearm == Rearm::BeforeCallback)
-    start = environment_->read_timer_clock(false);
-
+  const Instant start = timer.repeats ? environment_->read_timer_clock(false) : Instant{};
   remember(work);
   host_.run(work);
-  if (rearm == Rearm::AfterDrain && !error_report_) drain();
-  if (rearm == Rearm::AfterDrain || rearm == Rearm::AfterCallback)
-    start = environment_->read_timer_clock(false);
   // This much happens even on a throw, and before its handler.
   if (timer.repeats && !timer.cleared) {
     host_.cite(Rule::NodeIntervalRearm, work);

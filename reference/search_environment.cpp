@@ -19,36 +19,36 @@ SearchEnvironment::~SearchEnvironment() {
 void SearchEnvironment::spend_effort(std::uint64_t effort) {
   explorer_.spent_ +=
       effort + constraints_.effort() - std::exchange(effort_counted_, constraints_.effort());
-  if (explorer_.spent_ <= explorer_.options_.budget || !explorer_.prunes_) return;
+  if (explorer_.has_budget()) return;
   explorer_.lost_a_run_ = true;
   throw Stop{};
 }
 
 bool SearchEnvironment::leaves_open(Rule rule) const {
-  if (relaxable_rules()[index_of(rule)]) return explorer_.options_.relaxed[index_of(rule)];
-  return info_of(rule).force == Force::Free;
+  const SearchOptions& options = explorer_.options_;
+  const RuleInfo& info = info_of(rule);
+  if (!info.waiver.empty() || is_habit(rule)) return !options.strict || options.waived == rule;
+  return info.force == Force::Free;
 }
 
-template <class ListOptions>
-std::size_t SearchEnvironment::decide(Rule rule, ListOptions list_options) {
+template <class Describe>
+std::size_t SearchEnvironment::decide(Describe describe) {
   Explorer::Path& path = explorer_.path_;
   if (decisions_made_ == path.size()) {
-    std::vector<std::size_t> options = list_options();
-    if (options.empty()) throw Stop{};
-    path.push_back({rule, std::move(options)});
+    Explorer::Decision decision = describe();
+    if (decision.count == 0) throw Stop{};
+    path.push_back(std::move(decision));
   }
   const Explorer::Decision& decision = path[decisions_made_++];
-  return decision.options[decision.taken];
+  return decision.options.empty() ? decision.taken : decision.options[decision.taken];
 }
 
 std::size_t SearchEnvironment::choose(Rule rule, std::size_t count) {
   if (count == 1 || !leaves_open(rule)) return 0;
-  spend_effort(count);
-  return decide(rule, [count] {
-    std::vector<std::size_t> options(count);
-    std::iota(options.begin(), options.end(), 0);
-    return options;
-  });
+  // Listing an option takes about as long as this many events.
+  constexpr std::size_t kCostOfAnOption = 4;
+  spend_effort(kCostOfAnOption * count);
+  return decide([&] { return Explorer::Decision{rule, count}; });
 }
 
 std::size_t SearchEnvironment::choose_once(Rule rule, std::size_t count) {
@@ -64,6 +64,7 @@ void SearchEnvironment::program_read_clock(ClockRead read) {
     // another.
     if (follows_single_read && (!same_callback || wait_start_))
       explorer_.depends_on_the_clock_ = true;
+    elapsed_before_wait_ += std::exchange(elapsed_in_wait_, 0);
     wait_start_ = follows_single_read && same_callback ? reads_ : std::nullopt;
     reads_ = {read, now(), new_reading()};
     return;
@@ -76,6 +77,7 @@ void SearchEnvironment::program_read_clock(ClockRead read) {
   // The program's clock and the timers' each drop up to a millisecond, and may tick apart.
   const Millis waited = (now() - wait_start_->first_time + kMicrosPerMilli - 1) / kMicrosPerMilli;
   earliest_next_ = Instant{0, wait_start_->first_reading, waited - 2};
+  elapsed_in_wait_ = std::max<Millis>(waited - 2, 0);
 }
 
 SearchEnvironment::Variable SearchEnvironment::new_reading() {
@@ -103,9 +105,9 @@ Instant SearchEnvironment::read_timer_clock(bool starts_timer) {
   return instant;
 }
 
-bool SearchEnvironment::require_at_least(Instant later, Instant earlier, Micros gap) {
+bool SearchEnvironment::require_at_least(Instant later, Instant earlier, Millis gap) {
   return constraints_.require(later.reading, earlier.reading,
-                              (earlier.offset - later.offset) * kMicrosPerMilli + gap);
+                              earlier.offset - later.offset + gap);
 }
 
 bool SearchEnvironment::require_first_due(std::span<const Instant> deadlines, std::size_t index,
@@ -113,7 +115,7 @@ bool SearchEnvironment::require_first_due(std::span<const Instant> deadlines, st
   const bool none = index == deadlines.size();
   for (std::size_t other = 0; other < deadlines.size(); ++other) {
     if (other != index && !require_at_least(deadlines[other], none ? time : deadlines[index],
-                                            other < index ? tick_ : 0))
+                                            other < index ? 1 : 0))
       return false;
   }
   return none || require_at_least(time, deadlines[index]);
@@ -123,7 +125,7 @@ std::optional<std::size_t> SearchEnvironment::first_due(std::span<const Instant>
                                                         Instant time, bool waited) {
   if (deadlines.empty()) return std::nullopt;
   const std::size_t none = deadlines.size();
-  const std::size_t choice = decide(deadlines.size() > 1 ? Rule::CrossList : Rule::TimerClock, [&] {
+  const std::size_t choice = decide([&] {
     std::vector<std::size_t> options(none + (waited ? 0 : 1));
     std::iota(options.begin(), options.end(), 0);
     // What the virtual clock would do comes first.
@@ -134,13 +136,14 @@ std::optional<std::size_t> SearchEnvironment::first_due(std::span<const Instant>
       const Constraints::Mark mark = constraints_.mark();
       const bool is_possible = require_first_due(deadlines, option, time);
       constraints_.roll_back(mark);
-      spend_effort(1);
+      spend_effort(deadlines.size());
       return !is_possible;
     });
-    return options;
+    const std::size_t count = options.size();
+    return Explorer::Decision{none > 1 ? Rule::CrossList : Rule::TimerClock, count, std::move(options)};
   });
   require_first_due(deadlines, choice, time);
-  spend_effort(1);
+  spend_effort(4 * deadlines.size());
   if (choice == none) return std::nullopt;
   wait_until(deadlines[choice].pinned * kMicrosPerMilli);
   return choice;
@@ -153,29 +156,43 @@ void SearchEnvironment::reached_state(std::uint64_t state, std::span<const Insta
   constexpr std::size_t kMostInstants = 200;
   std::vector<Instant> all(instants.begin(), instants.end());
   all.push_back({0, new_reading()});
-  if (!explorer_.prunes_ || decisions_made_ < explorer_.path_.size() || all.size() > kMostInstants)
-    return;
+  spend_effort(all.size());
+  if (!is_on_new_ground() || all.size() > kMostInstants) return;
   if (!explorer_.options_.timer_starts.empty()) all.push_back({0, origin_});
 
   Explorer::Zone zone;
   for (const Instant& from : all) {
-    const std::vector<std::optional<Micros>> gaps = constraints_.least_gaps_from(from.reading);
+    const std::vector<std::optional<Millis>> gaps = constraints_.least_gaps_from(from.reading);
     for (const Instant& to : all) {
-      const std::optional<Micros> gap = gaps[to.reading];
-      zone.push_back(gap ? *gap + (to.offset - from.offset) * kMicrosPerMilli
-                         : std::numeric_limits<Micros>::min());
+      const std::optional<Millis> gap = gaps[to.reading];
+      zone.push_back(gap ? *gap + to.offset - from.offset
+                         : std::numeric_limits<Millis>::min());
     }
   }
-  for (const auto& [rule, trait] : traits_)
-    state = state * 0x100000001B3 + (trait == 0 ? 0 : index_of(rule) * 4 + trait);
-  std::vector<Explorer::Zone>& earlier = explorer_.visited_[state];
+  std::vector<Explorer::Zone>& earlier = explorer_.visited_[with_traits(state)];
   spend_effort(zone.size() + earlier.size() * all.size());
   if (std::ranges::any_of(earlier, [&](const Explorer::Zone& other) {
         return std::ranges::equal(other, zone, std::less_equal());
       })) {
     throw Stop{};
   }
-  earlier.push_back(std::move(zone));
+  if (explorer_.may_keep(zone.size() * sizeof(Millis))) earlier.push_back(std::move(zone));
+}
+
+void SearchEnvironment::reached_choice(std::uint64_t state) {
+  if (!is_on_new_ground()) return;
+  if (explorer_.choices_reached_.contains(with_traits(state))) throw Stop{};
+  if (explorer_.may_keep(0)) explorer_.choices_reached_.insert(with_traits(state));
+}
+
+bool SearchEnvironment::is_on_new_ground() const {
+  return explorer_.prunes_ && decisions_made_ == explorer_.path_.size();
+}
+
+std::uint64_t SearchEnvironment::with_traits(std::uint64_t state) const {
+  for (const auto& [rule, trait] : traits_)
+    state = state * 0x100000001B3 + (trait == 0 ? 0 : index_of(rule) * 4 + trait);
+  return state;
 }
 
 }  // namespace loopcheck::reference

@@ -23,11 +23,12 @@ class SearchEnvironment final : public Environment {
   std::size_t choose(Rule rule, std::size_t count) override;
   std::size_t choose_once(Rule rule, std::size_t count) override;
   bool loop_is_warm() const override { return explorer_.options_.warm_loop; }
-  void use_fine_clock() override { tick_ = 1; }
+  Millis least_elapsed() const override { return elapsed_before_wait_ + elapsed_in_wait_; }
   Instant read_timer_clock(bool starts_timer) override;
   std::optional<std::size_t> first_due(std::span<const Instant> deadlines, Instant time,
                                        bool waited) override;
   void reached_state(std::uint64_t state, std::span<const Instant> instants) override;
+  void reached_choice(std::uint64_t state) override;
 
  private:
   using Variable = Constraints::Variable;
@@ -41,11 +42,14 @@ class SearchEnvironment final : public Environment {
     std::size_t count = 1;
   };
 
-  /// `list_options` is called only the first time that the search gets here.
-  template <class ListOptions>
-  std::size_t decide(Rule rule, ListOptions list_options);
+  /// `describe` makes the decision, and is called only the first time that the search gets here.
+  template <class Describe>
+  std::size_t decide(Describe describe);
+  /// Whether the run has left the path of the one before.
+  bool is_on_new_ground() const;
+  std::uint64_t with_traits(std::uint64_t state) const;
   Variable new_reading();
-  bool require_at_least(Instant later, Instant earlier, Micros gap = 0);
+  bool require_at_least(Instant later, Instant earlier, Millis gap = 0);
   /// An index past the deadlines says that none is due.
   bool require_first_due(std::span<const Instant> deadlines, std::size_t index, Instant time);
   void spend_effort(std::uint64_t effort);
@@ -54,10 +58,7 @@ class SearchEnvironment final : public Environment {
   std::size_t decisions_made_ = 0;
   std::map<Rule, std::size_t> traits_;
 
-  /// In microseconds. While every bound is a whole number of milliseconds, so is some solution.
   Constraints constraints_;
-  /// The least by which one instant can follow another.
-  Micros tick_ = kMicrosPerMilli;
   std::uint64_t effort_counted_ = 0;
   /// Where the measuring clock has its zero.
   Variable origin_;
@@ -68,6 +69,8 @@ class SearchEnvironment final : public Environment {
   std::optional<Reads> reads_;
   /// What a busy wait implies for the next reading.
   std::optional<Instant> earliest_next_;
+  Millis elapsed_before_wait_ = 0;
+  Millis elapsed_in_wait_ = 0;
 };
 
 }  // namespace loopcheck::reference

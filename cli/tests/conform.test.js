@@ -5,43 +5,19 @@ const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
-const { root, binary, loopcheck, json, write, scratch } = require("./support");
+const { root, binary, loopcheck, write, scratch, summary, clean } = require("./support");
+const { conform, onNode } = require("./on_node");
 
-const skip =
-  Number(process.versions.node.split(".")[0]) < 20 && "the rules cover Node 20 and later";
-const conform = (...options) => json(["conform", "--seed", 1, ...options]);
-const onNode = (preload, ...options) =>
-  conform("--engine", "node", "--preload", write("preload.cjs", preload), ...options);
-const summary = ({ status, failures, undecided }) => ({ status, failures, undecided });
-const clean = { status: 0, failures: [], undecided: [] };
-
-test("Node raises no alarm, on generated programs or on the corpus", { skip }, () => {
-  assert.deepEqual(summary(conform("--engine", "node", "--programs", 200)), clean);
+test("Node raises no alarm, on generated programs or on the corpus", () => {
+  const report = conform("--engine", "node", "--programs", 200);
+  assert.deepEqual([summary(report), report.differences], [clean, {}]);
   assert.deepEqual(
     summary(conform("--engine", "node", "--strict", path.join(root, "corpus"))),
     clean,
   );
 });
 
-test("Chromium raises no alarm, on generated programs or on the corpus", () => {
-  const report = conform("--engine", "chromium", "--programs", 60);
-  assert.deepEqual(summary(report), clean);
-  assert.ok(report.waivers.includes("cross-port") && "clicks" in report.left_out);
-  assert.deepEqual(
-    summary(
-      conform(
-        "--engine",
-        "chromium",
-        "--jobs",
-        1,
-        ...["browser", "puzzles"].map((name) => path.join(root, "corpus", name)),
-      ),
-    ),
-    clean,
-  );
-});
-
-test("a fault is shrunk and named, and a baseline then accepts it", { skip }, () => {
+test("a fault is shrunk and named, and a baseline then accepts it", () => {
   const preload = "process.nextTick = (f, ...rest) => queueMicrotask(() => f(...rest));";
   const programs = [
     "--programs",
@@ -71,7 +47,7 @@ test("a fault is shrunk and named, and a baseline then accepts it", { skip }, ()
   );
 });
 
-test("ignored delays, crashes and lost callbacks are findings", { skip }, () => {
+test("ignored delays, crashes and lost callbacks are findings", () => {
   const program = write("timer.js", 'setTimeout(() => console.log("timer"), 30);');
   for (const [replacement, rule, explanation] of [
     ["(callback) => real(callback, 1)", "timer-not-early", /had to wait \d+ ms/],
@@ -86,7 +62,7 @@ test("ignored delays, crashes and lost callbacks are findings", { skip }, () => 
   }
 });
 
-test("an engine that goes by deadline and not by list raises no alarm", { skip }, () => {
+test("an engine that goes by deadline and not by list raises no alarm", () => {
   // Each real timer runs whichever callback has the earliest deadline.
   const preload = `const real = setTimeout, waiting = [];
     globalThis.setTimeout = (callback, ms) => {
@@ -123,6 +99,8 @@ test("a missing engine, a broken preload and a bad baseline give exit code 2", (
   for (const [options, message] of [
     [["--engine", "bun", "--binary", "./nothing"], /not found/],
     [["--engine", "rhino"], /unknown engine/],
+    [["--engine", "node", "--binary", ""], /value after --binary is empty/],
+    [["--engine", "node", "--preload=", "--strict"], /value of --preload is empty/],
     [
       ["--engine", "node", "--preload", write("broken.cjs", 'throw new Error("broken preload");')],
       /broken preload/,

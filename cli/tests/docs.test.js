@@ -1,9 +1,10 @@
 // Keeps the manual, the catalogue and the corpus in step. UPDATE_DOCS=1 rewrites the rule tables.
 const assert = require("node:assert/strict");
+const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
-const { root, json, loopcheck, read, filesIn, corpusCases } = require("./support");
+const { root, json, loopcheck, read, write, filesIn, corpusCases } = require("./support");
 
 const { rules } = json(["rules"]);
 const pages = [
@@ -21,6 +22,12 @@ test("every rule has a corpus case", () => {
     rules.map((rule) => rule.id).filter((id) => !guarded.has(id)),
     [],
   );
+});
+
+test("the tests that need a newer Node say that they were skipped", () => {
+  const older = write("older.cjs", 'Object.defineProperty(process.versions, "node", { value: "18.0.0" });');
+  const { status } = spawnSync(process.execPath, ["-r", older, path.join(__dirname, "conform.test.js")]);
+  assert.ok(read(root, "cli/CMakeLists.txt").includes(`SKIP_RETURN_CODE ${status} `));
 });
 
 test("docs/rules.md lists the catalogue", () => {

@@ -1,6 +1,6 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { loopcheck, json, write, scratch } = require("./support");
+const { loopcheck, write, scratch } = require("./support");
 
 const run = (input, ...options) => loopcheck(["run", "-", ...options], { input });
 
@@ -109,49 +109,4 @@ test("large programs within the limits finish on both schedulers", () => {
         "200000 99999 1\n",
       );
   }
-});
-
-test("orders lists the permitted outputs, and check judges a log", () => {
-  const race = write(
-    "race.js",
-    'setTimeout(() => console.log("timer"));\nsetImmediate(() => console.log("immediate"));\nconsole.log("script");',
-  );
-  const listed = json(["orders", race]);
-  assert.deepEqual([listed.status, listed.complete], [0, true]);
-  assert.deepEqual(listed.orders, [
-    ["script", "immediate", "timer"],
-    ["script", "timer", "immediate"],
-  ]);
-
-  assert.equal(
-    loopcheck(["check", race, write("good.log", "\ufeffscript\r\ntimer\r\nimmediate")]).status,
-    0,
-  );
-  const bad = loopcheck(["check", race, "-"], { input: "timer\nscript\nimmediate\n" });
-  assert.equal(bad.status, 1);
-  assert.match(
-    bad.stdout,
-    /line 1 is `timer`, but what could come there is `script`\nRule: run-to-completion/,
-  );
-});
-
-test("check ignores trailing space in a log, unless the program prints some", () => {
-  const status = (source, input) =>
-    loopcheck(["check", write("spaces.js", source), "-", "--profile", "node"], { input }).status;
-  assert.equal(status('console.log("a");', "a  \n\n \n"), 0);
-  assert.equal(status('console.log("a"); console.log();', "a\n\n\n"), 1);
-  assert.equal(status('console.log("a ");', "a\n"), 1);
-});
-
-test("check does not guess the profile, and a spent budget is not a pass", () => {
-  const plain = write("plain.js", "console.log(1);");
-  assert.equal(loopcheck(["check", plain, "-"], { input: "1\n" }).status, 2);
-  assert.equal(loopcheck(["check", plain, "-", "--profile", "node"], { input: "1\n" }).status, 0);
-  const endless = json([
-    "orders",
-    write("endless.js", "setInterval(() => {});"),
-    "--max-tasks",
-    100,
-  ]);
-  assert.deepEqual([endless.status, endless.complete], [3, false]);
 });

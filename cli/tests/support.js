@@ -44,4 +44,7 @@ function filesIn(folder, pattern) {
 
 const corpusCases = filesIn(path.join(root, "corpus"), /\.m?js$/);
 
-module.exports = { root, binary, scratch, loopcheck, json, write, read, filesIn, corpusCases };
+const summary = ({ status, failures, undecided }) => ({ status, failures, undecided });
+const clean = { status: 0, failures: [], undecided: [] };
+
+module.exports = { summary, clean, root, binary, scratch, loopcheck, json, write, read, filesIn, corpusCases };

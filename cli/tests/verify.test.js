@@ -1,5 +1,5 @@
 const assert = require("node:assert/strict");
-const { spawn } = require("node:child_process");
+const { spawn, spawnSync } = require("node:child_process");
 const { once } = require("node:events");
 const fs = require("node:fs");
 const path = require("node:path");
@@ -69,6 +69,72 @@ test("shrink keeps a command failing", () => {
   ]);
   assert.equal(stdout, "Promise.resolve().finally();\n");
   assert.equal(loopcheck(["corpus", "shrunk"]).status, 0);
+});
+
+test("shrink keeps the same failure, and blames no program for a command that always fails", () => {
+  const throws = write(
+    "throws.js",
+    `const limits = { retries: 2 };
+    function go(n) { if (n > limits.retries) throw new Error("the bug"); setTimeout(() => go(n + 1), 1); }
+    go(0);`,
+  );
+  const shrink = (command) => loopcheck(["shrink", throws, "--profile", "node", "--command", command]);
+  assert.match(shrink("node {}").stdout, /^function go\(\) \{ throw new Error\("the bug"\); \}\ngo\(\);\n$/);
+  const mistyped = shrink("node --no-such-option {}");
+  assert.deepEqual([mistyped.status, mistyped.stdout], [2, ""]);
+  assert.match(mistyped.stderr, /on an empty program too[^]*bad option/);
+});
+
+test("a slow command is not taken for one that hangs", () => {
+  const slow = `sh -c "sleep 3.1; ! grep -q 'log(0)' $0" {}`;
+  const { stdout } = loopcheck(["shrink", write("slow.js", "console.log(0);"), "--command", slow]);
+  assert.equal(stdout, "console.log(0);\n");
+});
+
+test("a scheduler that crashes or hangs gives a seed and a shrunk program", () => {
+  for (const [fault, explanation] of [
+    ["scheduler-crashes", /killed by signal 6/],
+    ["scheduler-hangs", /did not end/],
+  ]) {
+    const options = ["verify", "--seed", 4, "--inject", fault, "--timeout", 0.5, "--out", fault];
+    const [alone, together] = [1, 3].map((jobs) => json([...options, "--jobs", jobs]));
+    assert.deepEqual([alone.status, alone.seed, alone.failures[0].rule], [1, 4, "exactly-once"]);
+    assert.match(alone.failures[0].explanation, explanation);
+    assert.ok(alone.failures[0].program.split("\n").length < 10, alone.failures[0].program);
+    assert.deepEqual([together.programs, together.failures], [alone.programs, alone.failures]);
+    assert.equal(loopcheck(["corpus", fault]).status, 0);
+    assert.equal(loopcheck(["corpus", fault, "--inject", fault]).status, 1);
+  }
+});
+
+test("a signal ends a scheduler or a command that hangs, and leaves nothing behind", async () => {
+  const temporary = fs.mkdtempSync(path.join(scratch, "tmp"));
+  const childrenOf = (pid) => spawnSync("pgrep", ["-P", pid], { encoding: "utf8" }).stdout.split("\n").filter(Boolean);
+  for (const [signal, ...command] of [
+    ["SIGTERM", "verify", "--inject", "scheduler-hangs", "--programs", "100000"],
+    ["SIGINT", "shrink", write("any.js", "1;"), "--command", 'sh -c "sleep 600" {}'],
+  ]) {
+    const env = { ...process.env, TMPDIR: temporary };
+    const child = spawn(binary, [...command, "--timeout", "600"], { cwd: scratch, env });
+    while (childrenOf(child.pid).length === 0) await sleep(10);
+    await sleep(300);
+    const children = childrenOf(child.pid);
+    child.kill(signal);
+    assert.deepEqual(await once(child, "exit"), [3, null]);
+    assert.deepEqual([children.filter((pid) => fs.existsSync(`/proc/${pid}`)), fs.readdirSync(temporary)], [[], []]);
+  }
+});
+
+test("no program and no callback are no pass", () => {
+  const features = /\{(.*)\}/.exec(loopcheck(["verify", "--without", "?"]).stderr)[1];
+  for (const [options, why] of [
+    [["--programs", 2, "--shard", "3/4"], "no program ran"],
+    [["--programs", 99, "--without", features], "no callback ran"],
+  ]) {
+    const { status, stdout } = loopcheck(["verify", ...options]);
+    assert.equal(status, 3);
+    assert.ok(stdout.includes(`INCONCLUSIVE (${why})`), stdout);
+  }
 });
 
 test("Ctrl-C still gives the summary, as inconclusive", async () => {

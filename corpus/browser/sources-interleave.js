@@ -1,6 +1,7 @@
 // The pinned policy takes the oldest task. Browsers may take any source next.
 // @profile browser
 // @rule source-choice
+// @rule pinned-order
 const { port1, port2 } = new MessageChannel();
 port1.onmessage = () => console.log("port");
 onmessage = () => console.log("window");

@@ -1,6 +1,6 @@
 // Deno 2.9.6 reports the late handler after the next timer.
 // @profile node
-// @rule node-rejection-report
+// @rule rejections-in-drain
 process.on("unhandledRejection", () => {});
 process.on("rejectionHandled", () => console.log("handled"));
 const lost = Promise.reject();

@@ -1,6 +1,6 @@
 // Deno 2.9.6 often completes the second read before the immediate.
 // @profile node
-// @rule phases
+// @rule poll-batch
 const spin = (ms) => { const end = Date.now() + ms; while (Date.now() < end); };
 const fs = require("fs");
 setImmediate(() => fs.readFile(__filename, () => {

@@ -1,6 +1,6 @@
 // Bun 1.5.0 reports the rejection after the next timer.
 // @profile node
-// @rule node-rejection-report
+// @rule rejections-in-drain
 process.on("unhandledRejection", () => console.log("unhandled"));
 setTimeout(() => Promise.reject(), 0);
 setTimeout(() => console.log("timer"), 0);

@@ -1,6 +1,7 @@
 // A port delivers in order, with a drain after each message. Closing it drops none that are queued.
 // @profile node
 // @rule node-port
+// @rule port-in-poll
 const { port1, port2 } = new MessageChannel();
 port1.on("message", (data) => {
   console.log(data);

@@ -1,6 +1,7 @@
 // refresh() moves a timer to the back, and revives one that fired but not one that was cleared.
 // @profile node
 // @rule refresh
+// @rule refresh-place
 let rounds = 0;
 const moved = setTimeout(() => {
   console.log("moved");

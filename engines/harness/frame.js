@@ -1,6 +1,6 @@
 // The harness inside the fresh iframe of one program. Its wrappers have to be of this realm, or
 // errors would be reported to the outer page.
-/* global record, PendingWork, measureTimers, probeRecord */
+/* global record, PendingWork, measureTimers, probeRecord, makeConsole, formatValues */
 /* exported prepareFrame */
 
 /**
@@ -86,7 +86,7 @@ function watchMessagesAndFetch(scope, pending) {
 
 /**
  * @typedef {object} FrameHarness
- * @property {() => string} probe
+ * @property {string} probed The record of a probe.
  * @property {(source: string) => void} start
  * @property {string[]} lines
  * @property {PendingWork} pending
@@ -103,10 +103,15 @@ function prepareFrame(runPreload) {
   /** @type {any} */
   const scope = window;
   const realNow = performance.now.bind(performance);
-  /** @type {{ exports: Preload }} */
-  const module = { exports: {} };
-  runPreload(module, module.exports);
-  const { clock } = module.exports;
+  const loadPreload = () => {
+    /** @type {{ exports: Preload }} */
+    const module = { exports: {} };
+    runPreload(module, module.exports);
+    return module.exports;
+  };
+  const isProbe = location.hash === "#probe";
+  const probed = isProbe ? probeRecord(scope, undefined, loadPreload) : "";
+  const { clock } = isProbe ? {} : loadPreload();
 
   /** @type {FrameHarness} */
   const harness = {
@@ -115,14 +120,14 @@ function prepareFrame(runPreload) {
     activity: 0,
     hasClosedPorts: false,
     advance: () => clock?.advance(),
-    probe: () => probeRecord(scope, undefined, module.exports),
+    probed,
     start(source) {
       const { pending } = harness;
       const emit = (/** @type {string} */ line) => {
         harness.activity++;
         harness.lines.push(line);
       };
-      scope.console.log = (/** @type {unknown[]} */ ...values) => emit(values.join(" "));
+      scope.checkedConsole = makeConsole((text) => emit(record("log", 0, text)), formatValues);
       measureTimers(scope, clock ? () => clock.now() : realNow, emit);
       pending.watchTimers(scope);
       pending.watch(scope, "requestAnimationFrame", "cancelAnimationFrame", "frame", false);

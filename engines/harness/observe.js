@@ -1,5 +1,5 @@
 // What the runtime and browser harnesses share. loopcheck joins these files into one scope.
-/* exported PendingWork, measureTimers, probeRecord */
+/* exported PendingWork, measureTimers, makeConsole, formatValues */
 
 /**
  * @typedef {object} Preload What a --preload script may export.
@@ -16,6 +16,65 @@ function record(...fields) {
   return "\x1e" + JSON.stringify(fields);
 }
 
+/**
+ * What a program calls in place of `console`, so that nothing else that prints is taken for it.
+ * @param {(text: string) => void} emit
+ * @param {(...values: unknown[]) => string} format Used unless the one value is a string.
+ */
+function makeConsole(emit, format) {
+  const log = (/** @type {unknown[]} */ ...values) => {
+    const text = values.length === 1 && typeof values[0] === "string" ? values[0] : format(...values);
+    // An unpaired surrogate is not valid in the JSON of a record.
+    emit(text.replace(/[\ud800-\udfff]/gu, "\ufffd"));
+  };
+  return { log, info: log, debug: log, warn() {}, error() {} };
+}
+
+/**
+ * The Console Standard's formatter. Objects come out as JSON, since their layout is not judged.
+ * @param {...unknown} values
+ * @returns {string}
+ */
+function formatValues(...values) {
+  /** @type {(value: unknown) => string} */
+  const show = (value) => {
+    if (Object.is(value, -0)) return "-0";
+    if (typeof value !== "object" || value instanceof Error) return String(value);
+    try {
+      return JSON.stringify(value);
+    } catch {
+      return "[circular]";
+    }
+  };
+  if (typeof values[0] !== "string" || values.length < 2) return values.map(show).join(" ");
+  const rest = values.slice(1);
+  const filled = values[0].replace(/%([%sdifjoOc])/g, (whole, letter) => {
+    if (letter === "%") return "%";
+    if (rest.length === 0) return whole;
+    const value = rest.shift();
+    if (letter === "c") return "";
+    if (letter === "j") return String(JSON.stringify(value));
+    if (letter === "i") return show(Math.trunc(Number(value)));
+    if (letter === "d" || letter === "f") return show(Number(value));
+    return letter !== "s" && typeof value === "string" ? `'${value}'` : show(value);
+  });
+  return [filled, ...rest.map(show)].join(" ");
+}
+
+/**
+ * @param {any} handle What setTimeout or its like returned.
+ * @param {(refresh: () => void) => void} action
+ */
+function aroundRefresh(handle, action) {
+  const refresh = handle?.refresh;
+  if (typeof refresh !== "function") return;
+  Reflect.set(handle, "refresh", () => {
+    let result;
+    action(() => (result = refresh.call(handle)));
+    return result;
+  });
+}
+
 /** The work that a program is still waiting for. */
 class PendingWork {
   /** @param {() => void} onChange */
@@ -23,6 +82,8 @@ class PendingWork {
     /** @type {Map<unknown, string>} */
     this.kinds = new Map();
     this.onChange = onChange;
+    this.cancelled = new WeakSet();
+    this.longestDelay = 0;
   }
 
   /**
@@ -38,6 +99,7 @@ class PendingWork {
     if (typeof startReally !== "function") return;
     const keyOf = (/** @type {unknown} */ handle) =>
       typeof handle === "number" ? kind + handle : handle;
+    const { cancelled } = this;
     const finish = (/** @type {unknown} */ handle) => this.remove(keyOf(handle));
     scope[start] = (/** @type {Function} */ callback, /** @type {unknown[]} */ ...rest) => {
       /** @type {unknown} */
@@ -48,11 +110,19 @@ class PendingWork {
         return callback.apply(this, values);
       };
       handle = startReally.call(scope, counted, ...rest);
+      const delay = kind === "timer" ? Number(rest[0]) : 0;
+      if (delay > this.longestDelay && delay < 2 ** 31) this.longestDelay = delay;
       this.add(keyOf(handle), kind);
+      aroundRefresh(handle, (refresh) => {
+        refresh();
+        if (!cancelled.has(Object(handle))) this.add(keyOf(handle), kind);
+      });
       return handle;
     };
+    if (typeof cancelReally !== "function") return;
     scope[cancel] = (/** @type {unknown} */ handle) => {
       cancelReally.call(scope, handle);
+      cancelled.add(Object(handle));
       finish(handle);
     };
   }
@@ -79,7 +149,7 @@ class PendingWork {
 }
 
 /**
- * Reads the clock around each timer's start, and as its callback begins.
+ * Reads the clock around each timer's start, before a refresh, and as its callback begins.
  * @param {any} scope
  * @param {() => number} now
  * @param {(line: string) => void} emit
@@ -100,80 +170,11 @@ function measureTimers(scope, now, emit) {
       const handle = startReally.call(scope, measured, ...rest);
       const after = now();
       emit(record("start", id, String(Number(rest[0])), before, after, name === "setInterval"));
+      aroundRefresh(handle, (refresh) => {
+        emit(record("refresh", id, now()));
+        refresh();
+      });
       return handle;
     };
   }
-}
-
-/**
- * The features that this engine lacks an API for, each with the reason.
- * @param {any} scope
- * @param {((name: string) => any) | undefined} load
- * @returns {Record<string, string>}
- */
-function missingFeatures(scope, load) {
-  /** @param {string} method */
-  const timerHas = (method) => {
-    const timer = scope.setTimeout(() => {}, 1);
-    scope.clearTimeout(timer);
-    return timer[method];
-  };
-  const listensToErrors = () => scope.document ?? scope.process.on;
-  /** @type {[string, string, () => unknown][]} */
-  const needs = [
-    ["microtasks", "queueMicrotask", () => scope.queueMicrotask],
-    ["async", "Promise that async functions use", () => (async () => {})().constructor === Promise],
-    ["finally", "Promise.prototype.finally", () => scope.Promise.prototype.finally],
-    [
-      "combinators",
-      "Promise.any or allSettled",
-      () => scope.Promise.any && scope.Promise.allSettled,
-    ],
-    ["with-resolvers", "Promise.withResolvers", () => scope.Promise.withResolvers],
-    ["timeouts", "setTimeout", () => scope.setTimeout],
-    ["intervals", "setInterval", () => scope.setInterval],
-    ["busy-waits", "performance.now", () => scope.performance.now],
-    ["immediates", "setImmediate", () => scope.setImmediate],
-    ["ticks", "process.nextTick", () => scope.process.nextTick],
-    ["unref", "unref() on timers", () => timerHas("unref")],
-    ["refresh", "refresh() on timers", () => timerHas("refresh")],
-    ["io", "fs module", () => load?.("fs").promises],
-    ["timers-promises", "timers/promises module", () => load?.("timers/promises")],
-    [
-      "ports",
-      "MessageChannel",
-      () => (scope.document ? scope : load?.("worker_threads"))?.MessageChannel && scope.setTimeout,
-    ],
-    ["events", "EventTarget", () => scope.EventTarget],
-    ["throws", "process.on", listensToErrors],
-    ["unhandled-rejections", "process.on", listensToErrors],
-    ["fetch", "fetch", () => scope.fetch],
-    ["frames", "requestAnimationFrame", () => scope.requestAnimationFrame],
-    ["idle", "requestIdleCallback", () => scope.requestIdleCallback],
-    ["mutations", "MutationObserver", () => scope.MutationObserver],
-  ];
-  /** @type {Record<string, string>} */
-  const missing = {};
-  for (const [feature, api, find] of needs) {
-    let found;
-    try {
-      found = find();
-    } catch {
-      found = false;
-    }
-    if (!found) missing[feature] = "no " + api;
-  }
-  return missing;
-}
-
-/**
- * @param {any} scope
- * @param {((name: string) => any) | undefined} load
- * @param {Preload} preload
- * @returns {string}
- */
-function probeRecord(scope, load, preload) {
-  const missing = missingFeatures(scope, load);
-  for (const feature of preload.without ?? []) missing[feature] = "left out by the preload";
-  return record("probe", { missing, fakeClock: preload.clock !== undefined });
 }

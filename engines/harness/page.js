@@ -54,7 +54,7 @@ async function runInFrame(job) {
   const frame = document.createElement("iframe");
   await new Promise((resolve) => {
     frame.onload = resolve;
-    frame.src = "frame";
+    frame.src = job.source === undefined ? "frame#probe" : "frame";
     document.body.appendChild(frame);
   });
   try {
@@ -62,7 +62,7 @@ async function runInFrame(job) {
     const { harness, failure } = /** @type {any} */ (frame.contentWindow);
     if (harness === undefined) return [String(failure)];
     const { source } = job;
-    if (source === undefined) return [harness.probe()];
+    if (source === undefined) return [harness.probed];
     // Straight from a message task, so that no timer's nesting level and no checkpoint is open.
     await inMessageTask(() => harness.start(source));
     const end = await waitForTheEnd(harness, job.patience);

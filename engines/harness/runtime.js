@@ -1,54 +1,113 @@
 // The harness for Node and its like. It stands at the top of the file that holds the program.
-/* global record, PendingWork, measureTimers, probeRecord */
+/* global record, PendingWork, measureTimers, probeRecord, makeConsole, formatValues */
 /* exported runInRuntime */
 
 /**
  * @typedef {object} RuntimeJob
  * @property {"probe" | "alone" | "batch"} mode
  * @property {string} preload A path, or empty.
- * @property {string[]} sources For a batch.
  */
+
+/**
+ * @typedef {object} RuntimeHost What the harness needs of the engine, as it was before the preload.
+ * @property {(text: string) => void} print
+ * @property {(callback: () => void) => void} immediate
+ * @property {(callback: () => void) => void} timeout
+ * @property {(...values: unknown[]) => string} format
+ * @property {Preload["clock"]} clock
+ */
+
+/** Tells when a program is over, and until then keeps a fake clock going. */
+class EndWatcher {
+  /**
+   * @param {any} scope
+   * @param {RuntimeHost} host
+   * @param {() => void} onEnd
+   */
+  constructor(scope, host, onEnd) {
+    this.host = host;
+    this.onEnd = onEnd;
+    this.isChecking = false;
+    /** Checks since work was last started, run or cancelled. */
+    this.quietTurns = 0;
+    this.quietSince = 0;
+    this.pending = new PendingWork(() => {
+      this.quietTurns = 0;
+      if (host.clock || this.pending.kinds.size === 0) this.checkSoon();
+    });
+    this.pending.watchTimers(scope);
+    this.pending.watch(scope, "setImmediate", "clearImmediate", "immediate", false);
+  }
+
+  start() {
+    this.quietTurns = 0;
+    this.checkSoon();
+  }
+
+  // A fake clock is advanced from a timer, or its callbacks would cut into a batch of immediates.
+  checkSoon() {
+    if (this.isChecking) return;
+    this.isChecking = true;
+    const { clock, timeout, immediate } = this.host;
+    if (clock) timeout(() => this.advance(clock));
+    else immediate(() => this.check(false));
+  }
+
+  /** @param {NonNullable<Preload["clock"]>} clock */
+  advance(clock) {
+    const before = clock.now();
+    if (this.quietTurns === 0) this.quietSince = before;
+    const check = () => {
+      const mayFire = clock.now() > before && clock.now() - this.quietSince < this.pending.longestDelay + 100;
+      this.check(mayFire || this.quietTurns < 20);
+    };
+    /** @type {any} */
+    const result = clock.advance();
+    if (typeof result?.then === "function") result.then(check);
+    else check();
+  }
+
+  /**
+   * A program is over once nothing has been pending for two checks. The first lets the last
+   * callback's microtasks start more work.
+   * @param {boolean} keepsTrying Whether work that is still pending needs another check to run.
+   */
+  check(keepsTrying) {
+    this.isChecking = false;
+    this.quietTurns++;
+    if (this.pending.kinds.size > 0 ? keepsTrying : this.quietTurns < 2) this.checkSoon();
+    else if (this.pending.kinds.size === 0) this.onEnd();
+  }
+}
 
 /**
  * Runs the programs one after another, each from an immediate of its own.
  * @param {any} scope
- * @param {string[]} sources
- * @param {{ print(text: string): void, defer(callback: () => void): void, advance(): unknown }} host
- * @param {string[]} lines
+ * @param {((console: unknown) => void)[]} programs
+ * @param {RuntimeHost} host
+ * @param {string[]} lines Records that wait for the end of the running program.
  */
-function runBatch(scope, sources, host, lines) {
+function runBatch(scope, programs, host, lines) {
   let next = 0;
-  let quietTurns = 0;
-  let isChecking = false;
-
-  // A program is over once nothing has been pending for two turns of the loop. The first lets the
-  // last callback's microtasks start more work.
-  const check = () => {
-    isChecking = false;
-    if (pending.kinds.size > 0) return void host.advance();
-    if (++quietTurns < 2) return checkSoon();
-    host.print(lines.splice(0).concat(record("end")).join("\n"));
-    startNext();
-  };
-  const checkSoon = () => {
-    if (!isChecking) host.defer(check);
-    isChecking = true;
-  };
+  let isRunning = false;
+  const flush = (/** @type {string} */ last) => host.print(lines.splice(0).concat(last).join("\n"));
   const startNext = () => {
-    if (next === sources.length) return;
-    quietTurns = 0;
-    host.print(record("begin"));
-    new Function(sources[next++])();
-    checkSoon();
+    const index = next++;
+    // A callback that comes after its program was over is still that program's.
+    scope.checkedConsole = makeConsole((text) => lines.push(record("log", index, text)), host.format);
+    isRunning = true;
+    flush(record("begin"));
+    programs[index](scope.checkedConsole);
+    watcher.start();
   };
-  const pending = new PendingWork(() => {
-    quietTurns = 0;
-    if (pending.kinds.size === 0) checkSoon();
+  const watcher = new EndWatcher(scope, host, () => {
+    if (!isRunning) return;
+    isRunning = false;
+    flush(record("end"));
+    if (next < programs.length) host.immediate(startNext);
   });
-  pending.watchTimers(scope);
-  pending.watch(scope, "setImmediate", "clearImmediate", "immediate", false);
-  scope.console.log = (/** @type {unknown[]} */ ...values) => lines.push(values.join(" "));
-  host.defer(startNext);
+  scope.process?.on?.("exit", () => flush(record("end")));
+  host.immediate(startNext);
 }
 
 /**
@@ -56,21 +115,33 @@ function runBatch(scope, sources, host, lines) {
  * call can change how an engine behaves.
  * @param {RuntimeJob} job
  * @param {((name: string) => any) | undefined} load
+ * @param {((console: unknown) => void)[]} programs For a batch. They are code and not strings, so
+ *   that a transpiler in front of the engine sees them.
  */
-function runInRuntime(job, load) {
+function runInRuntime(job, load, programs) {
   /** @type {any} */
   const scope = globalThis;
   const print = scope.console.log.bind(scope.console);
   const { setImmediate: realImmediate, setTimeout: realTimeout } = scope;
   const realClock = scope.performance ?? Date;
   const realNow = realClock.now.bind(realClock);
+  const isNode = load !== undefined && scope.process?.release?.name === "node";
 
   if (job.preload !== "" && load === undefined) throw new Error("--preload needs require()");
-  /** @type {Preload} */
-  const preload = (job.preload !== "" && load?.(job.preload)) || {};
-  if (job.mode === "probe") return print(probeRecord(scope, load, preload));
+  /** @type {() => Preload} */
+  const runPreload = () => (job.preload !== "" && load?.(job.preload)) || {};
+  if (job.mode === "probe") return print(probeRecord(scope, load, runPreload));
 
-  const { clock } = preload;
+  const { clock } = runPreload();
+  /** @type {RuntimeHost} */
+  const host = {
+    print,
+    immediate: (callback) => realImmediate(callback),
+    timeout: (callback) => realTimeout(callback, 0),
+    // Node's own formatter is the check on ours.
+    format: isNode ? (...values) => load("util").format(...values) : formatValues,
+    clock,
+  };
   /** @type {string[]} */
   const lines = [];
   measureTimers(
@@ -78,15 +149,8 @@ function runInRuntime(job, load) {
     clock ? () => clock.now() : realNow,
     job.mode === "batch" ? (line) => lines.push(line) : print,
   );
-  if (job.mode === "batch") {
-    runBatch(
-      scope,
-      job.sources,
-      { print, defer: (callback) => realImmediate(callback), advance: () => clock?.advance() },
-      lines,
-    );
-  } else {
-    print(record("begin"));
-    if (clock) realTimeout(() => clock.advance(), 0);
-  }
+  if (job.mode === "batch") return runBatch(scope, programs, host, lines);
+  scope.checkedConsole = makeConsole((text) => print(record("log", 0, text)), host.format);
+  print(record("begin"));
+  if (clock) new EndWatcher(scope, host, () => {}).start();
 }

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "engines/assess.hpp"
-#include "model/syntax/print.hpp"
+#include "properties/compare.hpp"
 
 namespace loopcheck::engines {
 namespace {
@@ -13,18 +13,18 @@ TEST(RealNode, PrintsWhatWeDoForProgramsWhoseOrderIsFixed) {
       .profile = Profile::Node,
       .features = {Microtasks, Promises, Async, Thenables, Finally, Combinators, Rejections,
                    Language, Bursts, Relays, Ticks, Immediates}};
-  std::vector<std::string> sources;
+  std::vector<Script> sources;
   std::vector<Lines> expected;
   for (std::uint64_t index = 0; sources.size() < 2000; ++index) {
     const TestCase test = generate(1, index, options);
     const loopcheck::Run run = pinned_run(test);
-    sources.push_back(print(test.program));
+    sources.emplace_back(test);
     expected.push_back(run.trace.lines());
   }
   const std::vector<Observed> observed = find_engine({"node"}).make_runner()->run_batch(sources);
   ASSERT_EQ(observed.size(), sources.size());
   for (std::size_t index = 0; index < sources.size(); ++index)
-    ASSERT_EQ(observed[index].lines, expected[index]) << sources[index];
+    ASSERT_EQ(observed[index].lines, expected[index]) << *sources[index].source;
 }
 
 }  // namespace

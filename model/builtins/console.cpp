@@ -49,38 +49,50 @@ std::u16string fill_placeholders(Runtime& runtime, std::u16string_view pattern,
   return out;
 }
 
+struct Formatted {
+  std::string text;
+  /// Where the text of its objects begins and ends.
+  std::pair<std::size_t, std::size_t> objects;
+};
+
 /// As Node's util.format.
-std::string format_arguments(const Call& call) {
+Formatted format_arguments(const Call& call) {
   Runtime& runtime = call.runtime;
-  std::string out;
+  Formatted out;
+  const auto append = [&](std::u16string_view text, std::span<const Value> values) {
+    const std::size_t start = out.text.size();
+    append_utf8(out.text, text);
+    if (std::ranges::any_of(values, [](Value value) { return !value.is_primitive(); }))
+      out.objects = {out.objects.second == 0 ? start : out.objects.first, out.text.size()};
+  };
   std::span<const Value> rest = call.arguments;
   const bool has_pattern = rest.size() > 1 && call[0].is(Value::Type::String);
   if (has_pattern) {
     rest = rest.subspan(1);
-    append_utf8(out, fill_placeholders(runtime, to_text(runtime, call[0]), rest));
+    const std::u16string filled = fill_placeholders(runtime, to_text(runtime, call[0]), rest);
+    append(filled, call.arguments.first(call.arguments.size() - rest.size()));
   }
   for (const Value& value : rest) {
-    if (&value != call.arguments.data()) out += ' ';
+    if (&value != call.arguments.data()) out.text += ' ';
     if (value.is(Value::Type::String)) {
       runtime.budget.spend_steps(value.string()->length);
-      append_utf8(out, runtime.heap.text(value.string()));
+      append_utf8(out.text, runtime.heap.text(value.string()));
     } else {
-      append_utf8(out, inspect(runtime, value));
+      append(inspect(runtime, value), {&value, 1});
     }
   }
   return out;
 }
 
 Completion log(const Call& call) {
-  if (std::ranges::any_of(call.arguments,
-                          [](Value value) { return value.is(Value::Type::Object); }))
-    call.runtime.note_logged_object();
-  call.runtime.recorder.log(format_arguments(call));
+  Formatted formatted = format_arguments(call);
+  if (formatted.objects.second != 0) call.runtime.note_logged_object();
+  call.runtime.recorder.log(std::move(formatted.text), formatted.objects);
   return {};
 }
 
 Completion warn(const Call& call) {
-  call.runtime.warn(format_arguments(call));
+  call.runtime.warn(format_arguments(call).text);
   return {};
 }
 

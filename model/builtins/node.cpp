@@ -10,6 +10,8 @@
 namespace loopcheck {
 namespace {
 
+constexpr std::u16string_view kProgramPath = u"/program.js";
+
 void queue_tick(Runtime& runtime, const char* api, const Job& job) {
   runtime.scheduler->next_tick(
       runtime.enqueue({.source = Source::Tick, .rule = Rule::Drain, .api = api}, job));
@@ -77,7 +79,7 @@ Completion emit(Runtime& runtime, Symbol event, std::initializer_list<Value> arg
 Value as_uncaught_error(Runtime& runtime, Value reason) {
   if (as<Error>(reason) != nullptr) return reason;
   Error* error = runtime.new_error(
-      "Error"_name, runtime.string("a promise was rejected with \"" +
+      "Error"_name, runtime.engine_message("a promise was rejected with \"" +
                                    describe_thrown(runtime, reason) + "\" and nothing handled it"));
   error->define(runtime.heap, "name"_name, runtime.string("UnhandledPromiseRejection"));
   error->define(runtime.heap, "code"_name, runtime.string("ERR_UNHANDLED_REJECTION"), false);
@@ -90,17 +92,22 @@ Completion request_io(const Call& call) {
   const std::array<Value, 2> results{Value::null(), runtime.new_object(Class::Contents)};
   if (!call[0].is(Value::Type::String))
     runtime.refuse("a path that is not a string", "pass __filename");
+  bool sees_errors = true;
   Job job;
   Value returned;
   if (call.callee.builtin()->owner == Class::Fs) {
     job = {.callback = require_callable(runtime, call[call.arguments.size() > 2 ? 2 : 1]),
            .arguments = runtime.heap.copy<Value>(results)};
+    if (const Closure* callback = as<Closure>(job.callback))
+      sees_errors = callback->code->parameter_count > 0;
   } else {
     const auto [promise, resolver] = runtime.promises.create(Rule::ReactionOrder);
     job = {.callback = runtime.promises.resolve_function(resolver),
            .arguments = runtime.heap.copy<Value>({&results[1], 1})};
     returned = promise;
   }
+  if (sees_errors && to_text(runtime, call[0]) != kProgramPath)
+    runtime.note_inexact_output("the program reads a file other than its own, which may fail");
   const char* api = call.callee.builtin()->name == "stat"_name ? "fs.stat" : "fs.readFile";
   runtime.scheduler->queue_task(
       runtime.enqueue({.source = Source::Io, .rule = Rule::IoCompletion, .api = api}, job),
@@ -155,7 +162,7 @@ void add_node_builtins(std::vector<Builtin>& all) {
       .space("process"_name, Class::Process)
       .space("global"_name, Class::Global)
       .getter("__filename"_name,
-              [](const Call& call) { return Completion{call.runtime.string("/program.js")}; })
+              [](const Call& call) { return Completion{call.runtime.heap.string(kProgramPath)}; })
       .function("require"_name, [](const Call& call) {
         return Completion{load_module(call.runtime, to_text(call.runtime, call[0]))};
       });

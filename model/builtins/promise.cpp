@@ -84,7 +84,7 @@ struct Tally : Object {
     if (--remaining != 0) return;
     if (combinator != "any"_name) return runtime.promises.settle(resolver, {values});
     Error* error =
-        runtime.new_error("AggregateError"_name, runtime.string("All promises were rejected"));
+        runtime.new_error("AggregateError"_name, runtime.engine_message("All promises were rejected"));
     error->define(runtime.heap, "errors"_name, values, false);
     runtime.promises.settle(resolver, {error, true});
   }

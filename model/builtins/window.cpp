@@ -72,6 +72,8 @@ Completion promise_from_network(Runtime& runtime, const char* api, Value result)
 Completion fetch(const Call& call) {
   require_arguments(call, 1);
   Runtime& runtime = call.runtime;
+  if (!call[0].is(Value::Type::String) || !to_text(runtime, call[0]).starts_with(u"data:"))
+    runtime.note_inexact_output("the program fetches something other than a data: URL, which may fail");
   Object* response = runtime.new_object(Class::Response);
   response->define(runtime.heap, "ok"_name, true);
   response->define(runtime.heap, "status"_name, 200.0);
@@ -104,7 +106,7 @@ void report_error_to_window(Runtime& runtime, Value thrown) {
   const std::string message = "Uncaught " + describe_thrown(runtime, thrown);
   auto* event = runtime.heap.make<DomEvent>(runtime, "error"_name, false, true);
   event->define(runtime.heap, "error"_name, thrown);
-  event->define(runtime.heap, "message"_name, runtime.string(message));
+  event->define(runtime.heap, "message"_name, runtime.engine_message(message));
   if (!std::exchange(runtime.host.reporting_error, true)) {
     dispatch(runtime, window_of(runtime), *event);
     runtime.host.reporting_error = false;

@@ -125,7 +125,6 @@ class Inspector {
   /// What stands before the braces of a function or an error.
   Text heading(Value value) {
     if (class_of(value) == Class::Error) {
-      runtime_.note_inexact_output();
       const Text text(to_text(runtime_, value));
       return path_.empty() ? text : u"[" + text + u"]";
     }

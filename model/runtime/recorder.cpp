@@ -49,13 +49,24 @@ void Recorder::cite(Rule rule, WorkId work) {
   trace_.citations.push_back(citation);
 }
 
-void Recorder::log(std::string text) {
+void Recorder::log(std::string text, std::pair<std::size_t, std::size_t> objects) {
   // Costly enough that an endless loop of logs stops before it floods the terminal.
   constexpr std::size_t kStepsPerLog = 100;
   runtime_.budget.spend_steps(kStepsPerLog + text.size());
   record(EventKind::Log, current_, static_cast<std::uint32_t>(trace_.logs.size()));
   trace_.logs.push_back(std::move(text));
-  if (options_.on_log && !options_.on_log(trace_.logs.back())) throw Stop{};
+  if (!options_.on_log) return;
+  const std::string_view logged = trace_.logs.back();
+  if (!options_.on_log({logged, logged.substr(objects.first, objects.second - objects.first), engine_messages_})) throw Stop{};
+}
+
+// Each log is searched for each of them, so only the latest are kept.
+void Recorder::note_engine_message(const std::string& message) {
+  constexpr std::size_t kMostKept = 32;
+  if (!options_.on_log) return;
+  std::erase(engine_messages_, message);
+  if (engine_messages_.size() == kMostKept) engine_messages_.erase(engine_messages_.begin());
+  engine_messages_.push_back(message);
 }
 
 std::uint32_t Recorder::add_label(std::string label) {

@@ -22,7 +22,9 @@ class Recorder {
               Rule rule = Rule::ExactlyOnce);
   void begin(WorkId work, EventKind kind = EventKind::Begin);
   void cite(Rule rule, WorkId work);
-  void log(std::string text);
+  /// `objects` are the offsets at which the text of its objects begins and ends.
+  void log(std::string text, std::pair<std::size_t, std::size_t> objects);
+  void note_engine_message(const std::string& message);
 
   // These record only in a detailed trace.
   void call(const Closure& closure, const Coroutine* resumed) {
@@ -46,6 +48,7 @@ class Recorder {
   Trace& trace_;
   const RunOptions& options_;
   WorkId current_ = kNoWork;
+  std::vector<std::string> engine_messages_;
 };
 
 }  // namespace loopcheck

@@ -69,6 +69,7 @@ void Runtime::run_script(const SchedulerFactory& factory) {
               {.callback = heap.make<Closure>(executable.functions[0], nullptr)});
   scheduler->run(script, executable.entry);
   cite(Rule::ExactlyOnce);
+  cite(Rule::PinnedOrder);
 }
 
 WorkId Runtime::add_work(Work work, const Job& job) {
@@ -143,7 +144,8 @@ void Runtime::finish_callback(Completion result) {
 void Runtime::run_frame_callback(WorkId work, Micros frame_time) {
   begin(work);
   const Closure* callback = as<Closure>(jobs_[work].callback);
-  if (callback != nullptr && callback->code->parameter_count > 0) note_inexact_output();
+  if (callback != nullptr && callback->code->parameter_count > 0)
+    note_inexact_output("the program takes a frame's time, which differs from run to run");
   invoke(jobs_[work].callback, {}, {static_cast<double>(frame_time) / kMicrosPerMilli});
 }
 
@@ -153,7 +155,7 @@ void Runtime::run_idle_callback(WorkId work, bool timed_out) {
 }
 
 Value Runtime::self_resolution_error(PromiseId /*promise*/) {
-  return new_error("TypeError"_name, string("Chaining cycle detected for promise #<Promise>"));
+  return new_error("TypeError"_name, engine_message("Chaining cycle detected for promise #<Promise>"));
 }
 
 void Runtime::report_rejection(PromiseId promise, bool handled) {
@@ -199,7 +201,7 @@ void Runtime::raise(Symbol constructor, const std::string& message) {
   constexpr std::size_t kStepsPerRaise = 1000;
   budget.spend_steps(kStepsPerRaise);
   ++run_.runtime_errors;
-  throw Thrown{new_error(constructor, string(message))};
+  throw Thrown{new_error(constructor, engine_message(message))};
 }
 
 void Runtime::refuse(const std::string& what, const std::string& advice) const {
@@ -220,6 +222,11 @@ String* Runtime::string(Symbol symbol) {
 }
 
 String* Runtime::string(std::string_view utf8) { return heap.string(to_utf16(utf8)); }
+
+String* Runtime::engine_message(const std::string& message) {
+  recorder.note_engine_message(message);
+  return string(message);
+}
 
 Symbol Runtime::intern(String* string) {
   const std::size_t count = symbols.size();

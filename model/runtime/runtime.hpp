@@ -49,7 +49,7 @@ class Runtime final : public Host {
   [[noreturn]] void exit_with(Value thrown);
   void warn(std::string diagnostic);
   void note_logged_object() { run_.logs_an_object = true; }
-  void note_inexact_output() { run_.differs_from_real_output = true; }
+  void note_inexact_output(const char* why) { run_.why_inexact = why; }
   Micros read_clock();
 
   /// Throws a JavaScript error that the program may catch.
@@ -59,6 +59,8 @@ class Runtime final : public Host {
 
   String* string(Symbol symbol);
   String* string(std::string_view utf8);
+  /// A message that no standard words, such as that of a TypeError.
+  String* engine_message(const std::string& message);
   Symbol intern(String* string);
   std::string utf8(Symbol symbol) const;
   std::uint32_t line_of(Value callback) const;
@@ -67,6 +69,7 @@ class Runtime final : public Host {
   Error* new_error(Symbol constructor, Value message);
 
   const Work& work(WorkId id) const override { return run_.trace.works[id]; }
+  std::size_t callbacks_run() const override { return machine.entries(); }
   void run(WorkId work) override;
   void run_frame_callback(WorkId work, Micros frame_time) override;
   void run_idle_callback(WorkId work, bool timed_out) override;

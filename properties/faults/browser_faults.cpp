@@ -8,8 +8,8 @@ using reference::BrowserScheduler;
 
 struct ClampsALevelLate : BrowserScheduler {
   using BrowserScheduler::BrowserScheduler;
-  Wait wait_of(WorkId timer, double delay, bool is_repeat) override {
-    const Wait wait = BrowserScheduler::wait_of(timer, delay, is_repeat);
+  Wait wait_of(WorkId timer, double delay) override {
+    const Wait wait = BrowserScheduler::wait_of(timer, delay);
     return nesting_level() == 6 ? Wait{coerce_delay(delay)} : wait;
   }
 };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "properties/faults/catalogue.hpp"
@@ -132,6 +133,14 @@ struct ClosesBeforeImmediates : NodeScheduler {
   }
 };
 
+struct ClosesInOrder : NodeScheduler {
+  using NodeScheduler::NodeScheduler;
+  void close_phase() override {
+    std::ranges::reverse(closing_ports_);
+    NodeScheduler::close_phase();
+  }
+};
+
 struct PortSkipsTheDrain : NodeScheduler {
   using NodeScheduler::NodeScheduler;
   Flow serve_port(PortId port) override {
@@ -171,14 +180,14 @@ void add_node_faults(std::vector<Fault>& all) {
           {"immediates-join-the-batch", ImmediateBatch,
            "An immediate set in the check phase runs in that phase.", false,
            in<ImmediatesJoinTheBatch>(kHere)},
-          {"no-opening-timer-phase", Phases,
+          {"no-opening-timer-phase", OpeningTimerPhase,
            "The first immediate runs before a timer that is already overdue.", false,
            in<NoOpeningTimerPhase>(kHere)},
           {"close-before-immediates", ClosePhase, "Close callbacks run before the check phase.",
            false, in<ClosesBeforeImmediates>(kHere)},
           {"closes-in-order", CloseReverse,
            "Ports that close in one turn report in the order they closed.", false,
-           departing_from(CloseReverse)},
+           in<ClosesInOrder>(kHere)},
           {"node-clear-misses-due-timer", NodeClearWins,
            "Clearing a timer that is already due does nothing.", false,
            in<NodeClearMissesDueTimer>(kHere)},
@@ -189,7 +198,7 @@ void add_node_faults(std::vector<Fault>& all) {
            false, in<RefreshKeepsTheOldDeadline>(kHere)},
           {"unref-keeps-the-loop-alive", Unref, "The loop waits for unref'd timers.", false,
            in<UnrefKeepsAlive>(kHere)},
-          {"rejections-reported-per-phase", NodeRejectionReport,
+          {"rejections-reported-per-phase", RejectionsInDrain,
            "Rejections are reported after the immediates, not after each.", false,
            in<ReportsRejectionsPerPhase>(kHere)},
       });

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <utility>
 
 #include "properties/faults/catalogue.hpp"
@@ -77,7 +78,7 @@ struct LosesTimerAtBoundary : CoreScheduler {
 
 struct FiresEarly : CoreScheduler {
   using CoreScheduler::CoreScheduler;
-  Wait wait_of(WorkId /*timer*/, double delay, bool /*is_repeat*/) override {
+  Wait wait_of(WorkId /*timer*/, double delay) override {
     return {static_cast<Millis>(delay > 8 ? delay - 1 : delay)};
   }
 };
@@ -88,6 +89,20 @@ struct RearmsBeforeCallback : CoreScheduler {
     if (!host_.work(work).repeats || delay != 0) return CoreScheduler::run_timer(work, delay);
     start_timer(work, delay, true);
     host_.run(work);
+  }
+};
+
+/// Breaks down when the timer that is running is cleared while another one waits.
+template <bool Hangs>
+struct BreaksDownOnSelfClear : CoreScheduler {
+  using CoreScheduler::CoreScheduler;
+  void cancel(WorkId work, Source source) override {
+    if (active_timers_.contains(work) && !ages_.contains(work) && active_timers_.size() > 1) {
+      for (volatile bool spins = Hangs; spins;) {
+      }
+      std::abort();
+    }
+    CoreScheduler::cancel(work, source);
   }
 };
 
@@ -122,6 +137,12 @@ void add_task_faults(std::vector<Fault>& all) {
                  {"zero-interval-jumps-the-queue", IntervalRearm,
                   "A zero interval is queued again before its callback runs.", false,
                   in<RearmsBeforeCallback>(kHere)},
+                 {"scheduler-crashes", ExactlyOnce,
+                  "The scheduler crashes when a timer clears itself while another one waits.", false,
+                  in<BreaksDownOnSelfClear<false>>(kHere)},
+                 {"scheduler-hangs", ExactlyOnce,
+                  "The scheduler spins when a timer clears itself while another one waits.", false,
+                  in<BreaksDownOnSelfClear<true>>(kHere)},
              });
 }
 

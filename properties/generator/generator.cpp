@@ -78,7 +78,7 @@ Generator::Generator(Program& program, Random& random, Profile profile,
     if (has(Microtasks) || has(Promises) || has(Timeouts) || has(Immediates)) break;
     features_.set(basic,
                   options.features.has(basic) &&
-                      feature_catalogue()[static_cast<std::size_t>(basic)].profiles.has(profile));
+                      info_of(basic).profiles.has(profile));
   }
   actions_.reserve(128);
   actions_.push_back(&Generator::plain_log);

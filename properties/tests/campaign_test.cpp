@@ -64,9 +64,11 @@ using InjectedFault = testing::TestWithParam<Fault>;
 TEST_P(InjectedFault, IsCaughtAndBlamedOnItsRule) {
   const Fault& fault = GetParam();
   for (std::uint64_t seed = 1; seed <= LOOPCHECK_FAULT_SEEDS; ++seed) {
-    const CampaignResult result = run_campaign({.seed = seed, .programs = 20'000}, fault.factory);
+    Workload workload{.seed = seed, .programs = 20'000};
+    if (fault.name == "scheduler-hangs") workload.timeout = std::chrono::milliseconds(300);
+    const CampaignResult result = run_campaign(workload, fault.factory);
     if (!result.failure) FAIL() << "not caught with seed " << seed;
-    const Finding finding = shrink_failure(*result.failure, fault.factory);
+    const Finding finding = shrink_isolated(*result.failure, fault.factory, result.breakdown, workload.supervision());
     const std::string source = print(finding.test.program);
     EXPECT_EQ(name_of(finding.violation.rule), name_of(fault.rule)) << "seed " << seed << '\n'
                                                                     << source;

@@ -1,0 +1,285 @@
+#include "cli/conform_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/files.hpp"
+#include "model/syntax/print.hpp"
+
+namespace loopcheck::cli {
+namespace {
+
+using namespace engines;
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+class Reporter {
+ public:
+  Reporter(const ConformRun& run, std::filesystem::path out) : run_(run), out_(std::move(out)) {}
+
+  ConformReport report() {
+    add_heading();
+    add_scope();
+    std::string details = add_sightings();
+    std::string notes = add_differences() + add_known();
+    add_doubts();
+    for (const std::string& doubt : report_.doubts) {
+      notes += "No pass:  " + printable(doubt) + "\n";
+      report_.tests.push_back({doubt.substr(0, doubt.find(':')), Verdict::Inconclusive, doubt});
+    }
+    add_records(json_, engine_, run_.options, result_);
+
+    if (!report_.doubts.empty() || !result_.inconclusive.empty()) report_.verdict = Verdict::Inconclusive;
+    if (!result_.findings.empty()) report_.verdict = Verdict::Fail;
+    json_["verdict"] = label_of(report_.verdict);
+    report_.text = fmt::format(
+        "{}{}{}{}{}: {} ({}), {} programs, {} findings, {} inconclusive, {:.1f} s, seed {}\n", details,
+        report_.scope, notes, label_of(report_.verdict), workload_.is_interrupted() ? " (interrupted)" : "",
+        printable(engine_.name), printable(engine_.version), grouped(result_.programs), result_.findings.size(),
+        result_.inconclusive.size(), run_.seconds, workload_.seed);
+    report_.scope += notes;
+    if (report_.tests.empty()) report_.tests.push_back({fmt::format("seed {}", workload_.seed)});
+    report_.json = std::move(json_);
+    return std::move(report_);
+  }
+
+ private:
+  void add_heading() {
+    json_ = {{"format", kReportFormat},
+             {"verdict", nullptr},
+             {"engine", engine_.name},
+             {"runtime", engine_.runtime},
+             {"version", engine_.version},
+             {"profile", name_of(engine_.profile)},
+             {"profile_was_chosen", workload_.generator.profile.has_value()},
+             {"preload", request_.preload.empty() ? Json() : Json(request_.preload.string())},
+             {"replaced", engine_.replaced},
+             {"fake_clock", engine_.has_fake_clock},
+             {"strict", request_.strict},
+             {"seed", workload_.seed},
+             {"programs", result_.programs},
+             {"callbacks", result_.callbacks},
+             {"seconds", run_.seconds},
+             {"timeout", std::chrono::duration<double>(engine_.launch.patience).count()},
+             {"inconclusive", result_.inconclusive.size()},
+             {"interrupted", workload_.is_interrupted()},
+             {"fresh_processes", result_.in_fresh_processes},
+             {"most_search_runs", result_.most_search_runs},
+             {"left_out", Json::object()},
+             {"waivers", Json::array()},
+             {"left_out_cases", run_.left_out_cases},
+             {"skipped", run_.skipped}};
+  }
+
+  void add_scope() {
+    setting_ = fmt::format("Engine:   {} ({})\nProfile:  {}{}\n", engine_.name, engine_.version,
+                           name_of(engine_.profile), request_.strict ? ", with --strict" : "");
+    if (!request_.preload.empty()) {
+      setting_ += fmt::format("Preload:  {}, which replaced {}{}\n", request_.preload.string(),
+                              engine_.replaced.empty() ? "nothing" : fmt::to_string(fmt::join(engine_.replaced, ", ")),
+                              engine_.has_fake_clock ? ", and has a fake clock" : "");
+    }
+    for (const auto& [feature, reason] : engine_.left_out) {
+      json_["left_out"][info_of(feature).name] = reason;
+      setting_ += fmt::format("Left out: {} ({})\n", info_of(feature).name, reason);
+    }
+    std::vector<std::string_view> habits;
+    for (const RuleInfo& info : rule_catalogue()) {
+      if (request_.strict || !info.profiles.has(engine_.profile) || (info.waiver.empty() && !is_habit(info.rule)))
+        continue;
+      json_["waivers"].push_back(info.id);
+      if (info.waiver.empty()) {
+        habits.push_back(info.id);
+      } else {
+        setting_ += fmt::format("Waived:   {}. {}\n", info.id, info.waiver);
+      }
+    }
+    if (!habits.empty()) setting_ += fmt::format("Only with --strict: {}\n", fmt::join(habits, ", "));
+    report_.scope = setting_ = printable(setting_);
+    for (const std::string& note : run_.left_out_cases) report_.scope += "Left out: " + printable(note) + "\n";
+  }
+
+  /// The command with all that decides how the engine is judged, and nothing on which programs.
+  std::string conform_command() const {
+    std::string command = "loopcheck conform --engine " + shell_word(engine_.name);
+    if (!request_.binary.empty()) command += " --binary " + shell_word(request_.binary);
+    if (!request_.preload.empty()) command += " --preload " + shell_word(request_.preload);
+    if (workload_.generator.profile) command += fmt::format(" --profile {}", name_of(engine_.profile));
+    if (workload_.timeout) command += fmt::format(" --timeout {}", workload_.timeout->count());
+    return request_.strict ? command + " --strict" : command;
+  }
+
+  std::string replay_command(const Sighting& sighting, const std::string& file) const {
+    if (!sighting.observed.was_batched) return conform_command() + " " + shell_word(file);
+    std::vector<std::string_view> without;
+    for (const auto& [feature, reason] : engine_.left_out) without.push_back(info_of(feature).name);
+    return fmt::format("{} --seed {} --programs {} --shard {}/{}{}{}", conform_command(), workload_.seed,
+                       sighting.index + 1, workload_.shard.index, workload_.shard.count,
+                       without.empty() ? "" : " --without ", fmt::join(without, ","));
+  }
+
+  std::string describe(const Sighting& sighting, std::uint64_t count) const {
+    const Assessment& assessment = sighting.assessment;
+    const std::string from = sighting.file.empty() ? "" : " from " + printable(sighting.file);
+    if (assessment.verdict != Verdict::Fail)
+      return fmt::format("INCONCLUSIVE{}: {}\n", from, printable(assessment.explanation));
+    const Lines& expected = assessment.expected;
+    std::string text = fmt::format(
+        "FAIL {}\n{}\n\nThe {}{}, which stands for {}:\n{}\n{}", describe_rule(assessment.signature.rule),
+        printable(assessment.explanation), sighting.test.entry == Entry::Module ? "ES module" : "program", from,
+        counted(count, "failing program"), numbered_listing(print(sighting.test.program)),
+        side_by_side({"expected", expected}, {engine_.version, sighting.observed.lines},
+                     static_cast<std::size_t>(std::ranges::mismatch(expected, sighting.observed.lines).in1 - expected.begin())));
+    return text + note_on(sighting);
+  }
+
+  static std::string note_on(const Sighting& sighting) {
+    if (!sighting.observed.was_batched)
+      return sighting.is_intermittent ? "It does not fail on every run.\n" : "";
+    return fmt::format("It showed only in a batch, after {} in the same process.\n",
+                       counted(sighting.before.size(), "other program"));
+  }
+
+  std::string add_sighting(const char* list, const Sighting& sighting, std::uint64_t count) {
+    const Assessment& assessment = sighting.assessment;
+    const bool fails = assessment.verdict == Verdict::Fail;
+    const Rule rule = fails ? assessment.signature.rule : Rule::ExactlyOnce;
+    const std::string digest = digest_of(sighting.test);
+    Json& json = json_[list].emplace_back(Json{{"rule", fails ? Json(name_of(rule)) : Json()},
+                                               {"program", print(sighting.test.program)},
+                                               {"digest", digest},
+                                               {"module", sighting.test.entry == Entry::Module},
+                                               {"explanation", assessment.explanation},
+                                               {"expected", assessment.expected},
+                                               {"actual", sighting.observed.lines},
+                                               {"version", engine_.version},
+                                               {"count", count}});
+    if (fails) {
+      json["level"] = name_of(info_of(rule).level);
+      json["symptom"] = name_of(assessment.signature.symptom);
+    }
+    if (sighting.is_intermittent) json["intermittent"] = true;
+    if (sighting.observed.was_batched) json["after_programs"] = sighting.before.size();
+
+    std::string text = describe(sighting, count);
+    std::string log;
+    for (const std::string& line : sighting.observed.lines) log += line + '\n';
+    const std::string name = fmt::format("{}-{}", fails ? name_of(rule) : "inconclusive", digest.substr(0, 8));
+    const auto as_case = [&](const std::string& file) {
+      return as_corpus_case(sighting.test, rule,
+                            fmt::format("{} on {}.\n{}{}Replay:   {}", fails ? "Found" : "Not judged", printable(engine_.version),
+                                        note_on(sighting), setting_, printable(replay_command(sighting, file))));
+    };
+    if (const auto saved = save_case(out_ / name, sighting.test.entry, as_case, log)) {
+      const std::string log_file = std::filesystem::path(*saved).replace_extension(".log");
+      json["file"] = saved->string();
+      json["replay"] = replay_command(sighting, *saved);
+      text += printable(fmt::format(
+          "Saved:   {}\nReplay:  {}\nExplain: loopcheck explain {} --log {}{} --html failure.html\n", saved->string(),
+          replay_command(sighting, *saved), shell_word(*saved), shell_word(log_file), request_.strict ? " --strict" : ""));
+    }
+    report_.tests.push_back({name, assessment.verdict, assessment.explanation, text});
+    return text + "\n";
+  }
+
+  std::string add_sightings() {
+    constexpr std::size_t kMostUndecidedShown = 5;
+    json_["failures"] = json_["undecided"] = Json::array();
+    std::string text;
+    for (const EngineFinding& finding : result_.findings)
+      text += add_sighting("failures", finding.example, finding.count);
+    for (const Sighting& sighting :
+         std::span(result_.inconclusive).first(std::min(result_.inconclusive.size(), kMostUndecidedShown)))
+      text += add_sighting("undecided", sighting, 1);
+    return text;
+  }
+
+  std::string add_differences() {
+    json_["differences"] = Json::object();
+    std::vector<std::string> parts;
+    std::uint64_t total = 0;
+    for (const auto& [rule, count] : result_.differences) {
+      json_["differences"][name_of(rule)] = count;
+      parts.push_back(fmt::format("{} {}", name_of(rule), grouped(count)));
+      total += count;
+    }
+    if (total == 0) return "";
+    return fmt::format("Differs from Node in ways that nothing promises, which --strict shows: {} ({})\n",
+                       counted(total, "program"), fmt::join(parts, ", "));
+  }
+
+  std::string add_known() {
+    json_["accepted"] = json_["gone"] = Json::array();
+    json_["now_passing"] = result_.now_passing;
+    std::string text;
+    for (std::size_t index = 0; index < result_.known.size(); ++index) {
+      const KnownOutcome& known = result_.known[index];
+      Json entry = run_.baseline.findings[index];
+      entry["count"] = known.count;
+      const std::string name = printable(entry.at("rule").get<std::string>() + (entry.contains("file") ? " (" + entry.value("file", "") + ")" : ""));
+      text += known.is_gone ? fmt::format("Gone:     {} no longer fails as it did\n", name)
+                            : fmt::format("Accepted: {}, by the baseline, in {}\n", name, counted(known.count, "program"));
+      json_[known.is_gone ? "gone" : "accepted"].push_back(std::move(entry));
+    }
+    if (result_.now_passing > 0)
+      text += fmt::format("Passed:   {} of the baseline's failing programs\n", grouped(result_.now_passing));
+    json_["races"] = result_.races;
+    if (!result_.races.empty()) {
+      text += fmt::format("Races:    {} failed otherwise than in the baseline, and did as before when run again\n",
+                          counted(result_.races.size(), "program"));
+    }
+    const auto unjudged = std::ranges::count(result_.records, "", &Record::finding) - std::ssize(result_.inconclusive);
+    if (unjudged > 0)
+      text += fmt::format("Left out: {} with no verdict, as in the baseline\n", counted(static_cast<std::uint64_t>(unjudged), "program"));
+    const bool is_stale = !json_["gone"].empty() || !result_.findings.empty();
+    if (is_stale && !request_.baseline.empty() && !request_.updates_baseline) {
+      text += printable(fmt::format("Update:   {} --baseline {} --update-baseline", conform_command(), shell_word(request_.baseline)));
+      for (const std::filesystem::path& file : request_.files) text += " " + printable(shell_word(file));
+      text += "\n";
+    }
+    return text;
+  }
+
+  void add_doubts() {
+    std::vector<std::string>& doubts = report_.doubts;
+    for (const std::string& note : run_.skipped) doubts.push_back(note);
+    if (workload_.is_interrupted()) {
+      doubts.emplace_back("interrupted");
+    } else if (!result_.why_stopped.empty()) {
+      doubts.push_back("the run stopped early: " + result_.why_stopped);
+    } else if (result_.programs == 0) {
+      doubts.emplace_back("no program ran");
+    } else if (result_.callbacks == 0) {
+      doubts.emplace_back("no callback ran, so no order was checked");
+    }
+    if (!request_.preload.empty() && engine_.replaced.empty() && !engine_.preload_exports_something) {
+      doubts.emplace_back(
+          "the preload replaced no scheduling API and exports nothing: the engine's own were judged. "
+          "A polyfill may need the engine's Promise deleted first");
+    }
+    if (const auto lost = run_.baseline.features_lost_by(engine_); !lost.empty() && !request_.updates_baseline)
+      doubts.push_back(fmt::format("the engine lacks features that it had in the baseline: {}", fmt::join(lost, ", ")));
+    json_["no_pass"] = doubts;
+  }
+
+  const ConformRun& run_;
+  const std::filesystem::path out_;
+  const EngineOptions& request_ = run_.request;
+  const Engine& engine_ = run_.engine;
+  const Workload& workload_ = run_.options.workload;
+  const ConformResult& result_ = run_.result;
+  /// The part of the scope that a reproducer repeats.
+  std::string setting_;
+  Json json_;
+  ConformReport report_;
+};
+
+}  // namespace
+
+ConformReport report_on(const ConformRun& run, const std::filesystem::path& out) {
+  return Reporter(run, out).report();
+}
+
+}  // namespace loopcheck::cli

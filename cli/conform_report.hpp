@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/baseline.hpp"
+
+namespace loopcheck::cli {
+
+/// A run of conform, from what was asked to what came of it.
+struct ConformRun {
+  const EngineOptions& request;
+  const BaselineFile& baseline;
+  engines::Engine engine;
+  engines::ConformOptions options;
+  /// Stored cases in a folder that are not for this engine, and files that could not be run. Each
+  /// has its reason.
+  std::vector<std::string> left_out_cases = {};
+  std::vector<std::string> skipped = {};
+  engines::ConformResult result = {};
+  double seconds = 0;
+};
+
+struct ConformReport {
+  Verdict verdict = Verdict::Pass;
+  /// Why the run as a whole is no pass, whatever its programs did.
+  std::vector<std::string> doubts;
+  Json json;
+  std::string text;
+  /// What was judged, and what was not.
+  std::string scope;
+  std::vector<TestResult> tests;
+};
+
+/// Also saves the reproducers.
+ConformReport report_on(const ConformRun& run, const std::filesystem::path& out);
+
+}  // namespace loopcheck::cli

@@ -1,0 +1,154 @@
+// Asks an engine what it is, what it has, and what a preload changes.
+/* global record */
+/* exported probeRecord */
+
+/**
+ * @param {() => unknown} find
+ * @returns {any} Undefined if a step on the way is missing.
+ */
+function lookUp(find) {
+  try {
+    return find();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Each API that programs use, by name. A member comes after its owner.
+ * @param {any} scope
+ * @param {((name: string) => any) | undefined} load
+ * @returns {Map<string, unknown>}
+ */
+function currentApis(scope, load) {
+  const timers = "setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate";
+  const listeners = "addEventListener removeEventListener dispatchEvent";
+  /** @type {(start: string, cancel: string) => unknown} */
+  const handleOf = (start, cancel) => {
+    const handle = scope[start](() => {}, 1);
+    scope[cancel](handle);
+    return Object.getPrototypeOf(handle);
+  };
+  /** @type {[string, () => unknown, string][]} */
+  const owners = [
+    ["", () => scope, `${timers} ${listeners} Promise queueMicrotask Date performance process`],
+    ["", () => scope, "MessageChannel EventTarget MutationObserver postMessage fetch"],
+    ["", () => scope, "requestAnimationFrame cancelAnimationFrame"],
+    ["", () => scope, "requestIdleCallback cancelIdleCallback"],
+    ["Promise.", () => scope.Promise, "resolve reject all allSettled any race withResolvers"],
+    ["Promise.prototype.", () => scope.Promise.prototype, "then catch finally"],
+    ["Date.", () => scope.Date, "now"],
+    ["performance.", () => scope.performance, "now"],
+    ["process.", () => scope.process, "nextTick on once off emit"],
+    ["EventTarget.prototype.", () => scope.EventTarget.prototype, listeners],
+    ["MessagePort.prototype.", () => scope.MessagePort.prototype, "postMessage start close on once"],
+    ["MutationObserver.prototype.", () => scope.MutationObserver.prototype, "observe takeRecords disconnect"],
+    ["setTimeout().", () => handleOf("setTimeout", "clearTimeout"), "ref unref refresh"],
+    ["setImmediate().", () => handleOf("setImmediate", "clearImmediate"), "ref unref"],
+    ["timers.", () => load?.("timers"), timers],
+    ["timers/promises.", () => load?.("timers/promises"), "setTimeout setImmediate"],
+    ["fs.", () => load?.("fs"), "readFile stat"],
+    ["fs/promises.", () => load?.("fs/promises"), "readFile stat"],
+    ["worker_threads.", () => load?.("worker_threads"), "MessageChannel"],
+  ];
+  const apis = new Map();
+  for (const [prefix, find, members] of owners) {
+    const owner = lookUp(find);
+    for (const member of members.split(" ")) apis.set(prefix + member, owner?.[member]);
+  }
+  return apis;
+}
+
+/**
+ * The features that this engine lacks an API for, each with the reason.
+ * @param {any} scope
+ * @param {((name: string) => any) | undefined} load
+ * @returns {Record<string, string>}
+ */
+function missingFeatures(scope, load) {
+  /** @param {string} method */
+  const timerHas = (method) => {
+    const timer = scope.setTimeout(() => {}, 1);
+    scope.clearTimeout?.(timer);
+    return timer[method];
+  };
+  const listensToErrors = () => scope.document ?? scope.process.on;
+  /** @type {[string, string, () => unknown][]} */
+  const needs = [
+    ["microtasks", "queueMicrotask", () => scope.queueMicrotask],
+    ["async", "Promise that async functions use", () => (async () => {})().constructor === Promise],
+    ["finally", "Promise.prototype.finally", () => scope.Promise.prototype.finally],
+    [
+      "combinators",
+      "Promise.any or allSettled",
+      () => scope.Promise.any && scope.Promise.allSettled,
+    ],
+    ["with-resolvers", "Promise.withResolvers", () => scope.Promise.withResolvers],
+    ["timeouts", "setTimeout", () => scope.setTimeout],
+    ["intervals", "setInterval", () => scope.setInterval],
+    // An interval is generated with either way to stop it.
+    ["intervals", "clearInterval", () => scope.clearInterval],
+    ["intervals", "clearTimeout", () => scope.clearTimeout],
+    ["clears", "clearTimeout", () => scope.clearTimeout],
+    ["clears", "clearImmediate", () => !scope.setImmediate || scope.clearImmediate],
+    ["clears", "cancelAnimationFrame", () => !scope.requestAnimationFrame || scope.cancelAnimationFrame],
+    ["clears", "cancelIdleCallback", () => !scope.requestIdleCallback || scope.cancelIdleCallback],
+    ["busy-waits", "performance.now", () => scope.performance.now],
+    ["immediates", "setImmediate", () => scope.setImmediate],
+    ["ticks", "process.nextTick", () => scope.process.nextTick],
+    ["unref", "unref() on timers", () => timerHas("unref")],
+    ["unref", "unref() on immediates", () => !scope.setImmediate || scope.setImmediate(() => {}).unref],
+    ["refresh", "refresh() on timers", () => timerHas("refresh")],
+    ["io", "fs module", () => load?.("fs").promises],
+    ["timers-promises", "timers/promises module", () => load?.("timers/promises")],
+    [
+      "ports",
+      "MessageChannel",
+      () => (scope.document ? scope : load?.("worker_threads"))?.MessageChannel && scope.setTimeout,
+    ],
+    ["events", "EventTarget", () => scope.EventTarget && scope.Event],
+    ["throws", "process.on", listensToErrors],
+    ["unhandled-rejections", "process.on", listensToErrors],
+    ["fetch", "fetch", () => scope.fetch],
+    ["frames", "requestAnimationFrame", () => scope.requestAnimationFrame],
+    ["idle", "requestIdleCallback", () => scope.requestIdleCallback],
+    ["mutations", "MutationObserver", () => scope.MutationObserver],
+  ];
+  /** @type {Record<string, string>} */
+  const missing = {};
+  for (const [feature, api, find] of needs) {
+    if (!lookUp(find)) missing[feature] = missing[feature] ?? "no " + api;
+  }
+  return missing;
+}
+
+/**
+ * @param {any} scope
+ * @returns {string[]} The name and the version, or nothing for a runtime that we do not know.
+ */
+function identify(scope) {
+  if (scope.Bun) return ["bun", scope.Bun.version];
+  if (scope.Deno) return ["deno", scope.Deno.version.deno];
+  return scope.process?.versions?.node ? ["node", scope.process.version] : [];
+}
+
+/**
+ * @param {any} scope
+ * @param {((name: string) => any) | undefined} load
+ * @param {() => Preload} runPreload
+ * @returns {string}
+ */
+function probeRecord(scope, load, runPreload) {
+  const runtime = identify(scope);
+  const before = currentApis(scope, load);
+  const preload = runPreload();
+  const changed = [...currentApis(scope, load)].filter(([name, api]) => api !== before.get(name));
+  const names = changed.map(([name]) => name);
+  return record("probe", {
+    runtime,
+    replaced: names.filter((name) => !/^\w+\W/.test(name) || !names.includes(name.split(/\W/)[0])),
+    missing: missingFeatures(scope, load),
+    without: preload.without ?? [],
+    fakeClock: preload.clock !== undefined,
+  });
+}

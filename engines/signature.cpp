@@ -1,0 +1,136 @@
+#include "engines/signature.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "model/text.hpp"
+#include "properties/blame.hpp"
+
+namespace loopcheck::engines {
+namespace {
+
+using Traits = Signature::Traits;
+
+constexpr std::array<std::string_view, 8> kSymptomNames{
+    "lost", "swapped", "extra", "changed", "early-timer", "exit-code", "crash", "hang"};
+
+void add_form_of_delay(const Program& program, NodeId call, Traits& traits) {
+  const Symbol callee = program[program.child(call, 0)].name;
+  if ((callee != "setTimeout"_name && callee != "setInterval"_name) || program[call].child_count < 3)
+    return;
+  if (program[call].child_count > 3) traits.insert("timer arguments");
+  const Node& delay = program[program.child(call, 2)];
+  if (delay.kind == Kind::String) {
+    traits.insert("string delay");
+  } else if (delay.kind == Kind::Identifier) {
+    traits.insert("delay " + to_utf8(program.symbols.text(delay.name)));
+  } else if (delay.kind == Kind::Unary || delay.number < 0) {
+    traits.insert("negative delay");
+  } else if (delay.number > INT32_MAX || delay.number != std::trunc(delay.number)) {
+    traits.insert(delay.number > INT32_MAX ? "huge delay" : "fractional delay");
+  }
+}
+
+/// Ways of doing the same thing share a name, so that a fault keeps its traits however it is shrunk.
+void add_traits(const Program& program, NodeId id, Traits& traits) {
+  const Node& node = program[id];
+  if (node.kind == Kind::Call) add_form_of_delay(program, id, traits);
+  if (node.kind == Kind::Function && node.flags.method) traits.insert("thenable");
+  switch (node.name) {
+    case "all"_name:
+    case "allSettled"_name:
+    case "race"_name:
+    case "any"_name:
+    case "setInterval"_name:
+    case "timers/promises"_name:
+    case "clearImmediate"_name:
+    case "cancelAnimationFrame"_name:
+    case "cancelIdleCallback"_name:
+    case "finally"_name:
+    case "refresh"_name:
+    case "unref"_name:
+    case "close"_name:
+    case "dispatchEvent"_name:
+    case "uncaughtException"_name:
+    case "unhandledRejection"_name:
+    case "rejectionHandled"_name:
+    case "unhandledrejection"_name:
+    case "rejectionhandled"_name: traits.insert(to_utf8(program.text(id))); break;
+    default: break;
+  }
+}
+
+/// Any plain job can stand in for any other, as the ruler against which a fault shows.
+void add_kind_of(const Work& work, Traits& traits) {
+  if (work.source == Source::Script) return;
+  if (work.source != Source::Microtask) {
+    traits.emplace(name_of(work.source));
+  } else if (work.rule == Rule::FinallyCost || work.rule == Rule::Combinators ||
+             work.rule == Rule::MutationCoalesce) {
+    traits.emplace(name_of(work.rule));
+  } else if (work.is_thenable_job) {
+    traits.insert("adoption");
+  }
+}
+
+Traits traits_behind(const Trace& trace, std::optional<std::size_t> event) {
+  Traits traits;
+  if (!event) return traits;
+  const std::vector<WorkId> causes = trace.causes();
+  std::vector<bool> seen(causes.size());
+  for (WorkId work = trace.events[*event].work; work != kNoWork && !seen[work]; work = causes[work]) {
+    seen[work] = true;
+    add_kind_of(trace.works[work], traits);
+  }
+  return traits;
+}
+
+}  // namespace
+
+std::string_view name_of(Symptom symptom) { return kSymptomNames[static_cast<std::size_t>(symptom)]; }
+
+std::optional<Symptom> symptom_named(std::string_view name) {
+  const auto* found = std::ranges::find(kSymptomNames, name);
+  if (found == kSymptomNames.end()) return std::nullopt;
+  return static_cast<Symptom>(found - kSymptomNames.begin());
+}
+
+Signature::Signature(Symptom how, Rule broken, const TestCase& test, const Trace& nearest,
+                     const Departure& departure)
+    : symptom(how),
+      rule(broken),
+      behind_due(traits_behind(nearest, departure.due)),
+      behind_came(traits_behind(nearest, how == Symptom::Swapped ? departure.came : std::nullopt)),
+      works(nearest.works.size()),
+      is_timeless(true) {
+  if (how == Symptom::Extra || how >= Symptom::EarlyTimer) behind_due.clear();
+  if (test.entry == Entry::Module) needs.insert("module");
+  for (const NodeId id : test.program.walk(test.program.root)) add_traits(test.program, id, needs);
+  for (const Work& work : nearest.works) {
+    add_kind_of(work, needs);
+    if (work.source == Source::Timer && work.delay <= INT32_MAX)
+      longest_delay = std::max(longest_delay, work.delay);
+    is_timeless &= is_job(work.source) || work.source == Source::Script ||
+                   work.source == Source::Error ||
+                   (test.profile == Profile::Node &&
+                    (work.source == Source::Immediate || work.source == Source::Rejection));
+  }
+  for (const Event& event : nearest.events) {
+    if (event.kind == EventKind::Reject) needs.insert("rejected promise");
+    if (event.kind == EventKind::Cancel) needs.insert("cancel");
+  }
+}
+
+bool Signature::explains(const Signature& other) const {
+  if (symptom != other.symptom || !is_same_kind(rule, other.rule)) return false;
+  // With nothing particular to it, a fault would explain any failure of its rule.
+  if (needs.empty()) return other.needs.empty() && other.works <= 2 * works;
+  const bool depends_on_delay = symptom == Symptom::Lost || symptom == Symptom::EarlyTimer;
+  return std::ranges::includes(other.needs, needs) &&
+         std::ranges::includes(other.behind_due, behind_due) &&
+         std::ranges::includes(other.behind_came, behind_came) && works <= 4 * other.works &&
+         (!depends_on_delay || longest_delay <= std::max(other.longest_delay, 1.0));
+}
+
+}  // namespace loopcheck::engines

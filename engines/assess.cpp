@@ -135,7 +135,6 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
   }
   const Judgement judgement = judge(executable, test.profile, observed.lines, options);
   if (options.interrupted != nullptr && *options.interrupted) throw Interrupted{};
-  if (judgement.runs > 10000) fmt::print(stderr, "HEAVY {} {} {}\n{}\n", judgement.runs, (int)judgement.verdict, describe_departure(judgement, observed.lines), *Script(test).source); //DEBUG
   const Run& nearest = judgement.nearest;
   Assessment result{.expected = nearest.trace.lines(),
                     .difference = judgement.difference,

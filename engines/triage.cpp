@@ -37,6 +37,7 @@ class Triage {
   // module, as it is easier to paste.
   void run(std::list<Sighting> waiting) {
     try_the_known();
+    set_aside_races(waiting);
     waiting.remove_if([&](Sighting& sighting) {
       if (sighting.assessment.verdict == Verdict::Fail) return false;
       leave_undecided(std::move(sighting));
@@ -46,7 +47,6 @@ class Triage {
       return std::pair(first.test.entry, first.test.program.capacity()) <
              std::pair(second.test.entry, second.test.program.capacity());
     });
-    set_aside_races(waiting);
     while (!waiting.empty()) shrink_all(next_round(waiting));
 
     const auto count_of = [&](const std::string& digest) {
@@ -115,7 +115,8 @@ class Triage {
     const auto record = baseline_.records.find(digest_of(sighting.test));
     const std::string recorded = record == baseline_.records.end() ? "" : record->second.departure;
     std::atomic<bool> does = false;
-    in_parallel(sighting.observed.was_batched ? kRetries / 4 : kRetries, [&](Reducer& reducer, std::size_t /*try*/) {
+    const bool is_slow = sighting.observed.was_batched || sighting.assessment.verdict != Verdict::Fail;
+    in_parallel(is_slow ? kRetries / 4 : kRetries, [&](Reducer& reducer, std::size_t /*try*/) {
       if (does) return;
       const Assessment again = reducer.run(sighting, sighting.test).assessment;
       if (again.verdict == Verdict::Pass || again.departure == recorded) does = true;
@@ -129,7 +130,7 @@ class Triage {
   void set_aside_races(std::list<Sighting>& waiting) {
     const auto may_be_a_race = [&](const Sighting& sighting) {
       const Signature& signature = signature_of(sighting);
-      return !signature.is_timeless && ran_in_the_baseline(sighting) &&
+      return !signature.is_timeless && ran_in_the_baseline(sighting) && sighting.observed.end != End::Undecided &&
              (signature.symptom < Symptom::EarlyTimer || signature.symptom == Symptom::Exit);
     };
     const auto unexplained = std::ranges::count_if(waiting, [&](const Sighting& sighting) {

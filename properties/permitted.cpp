@@ -174,6 +174,13 @@ Orders list_orders(const Executable& executable, Profile profile, const SearchOp
 
 Judgement judge(const Executable& executable, Profile profile, const EngineLog& log,
                 const SearchOptions& options) {
+  // Most logs are as Node would print them, and then a short search settles it.
+  SearchOptions stricter = with_strictness(options, true);
+  stricter.budget /= 20;
+  Judgement strict{.verdict = Verdict::Inconclusive};
+  if (profile == Profile::Node) strict = search_for(executable, profile, log, stricter).judgement;
+  if (strict.verdict == Verdict::Pass) return strict;
+
   Search lenient = search_for(executable, profile, log, with_strictness(options, false));
   Judgement& judgement = lenient.judgement;
   if (judgement.verdict == Verdict::Fail) {
@@ -182,10 +189,10 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
   }
   if (lenient.was_forced || (!options.strict && profile != Profile::Node)) return std::move(judgement);
 
-  SearchOptions stricter = with_strictness(options, true);
-  // Where it can only find a difference to count, it is not worth a long search.
-  if (!options.strict && judgement.verdict == Verdict::Pass) stricter.budget /= 10;
-  Judgement strict = search_for(executable, profile, log, stricter).judgement;
+  // A difference that would only be counted is not worth a long search.
+  stricter.budget = options.budget;
+  if (strict.verdict == Verdict::Inconclusive && (options.strict || judgement.verdict != Verdict::Pass))
+    strict = search_for(executable, profile, log, stricter).judgement;
   strict.runs = judgement.runs += strict.runs;
   if (strict.verdict == Verdict::Pass) return strict;
   if (strict.verdict == Verdict::Fail && judgement.verdict != Verdict::Fail) {

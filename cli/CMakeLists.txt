@@ -31,7 +31,12 @@ target_compile_definitions(loopcheck PRIVATE
   LOOPCHECK_VERSION="${PROJECT_VERSION}" LOOPCHECK_CORPUS_FROM_BIN="${corpus_from_bin}")
 
 if(LOOPCHECK_TESTS)
-  foreach(area baseline browser check conform docs explain false_alarms false_passes outputs run verify)
+  set(areas browser check conform docs explain outputs run verify)
+  # These spend minutes waiting for Node, which a sanitizer would only repeat.
+  if(NOT LOOPCHECK_SANITIZERS)
+    list(APPEND areas baseline false_alarms false_passes)
+  endif()
+  foreach(area IN LISTS areas)
     add_test(NAME cli.${area} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/tests/${area}.test.js)
     set_tests_properties(cli.${area} PROPERTIES
       ENVIRONMENT LOOPCHECK=$<TARGET_FILE:loopcheck> SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)

@@ -52,7 +52,9 @@ BaselineFile::BaselineFile(const std::string& path) {
       return true;
     }));
   } catch (const std::exception& error) {
-    throw UsageError(fmt::format("{}: error: {}; a baseline is the output of `loopcheck conform --json`", name_, error.what()));
+    throw UsageError(
+        fmt::format("{}: error: {}; a baseline is the output of `loopcheck conform --json`", name_,
+                    error.what()));
   }
 }
 
@@ -63,7 +65,8 @@ void BaselineFile::read(const Json& document) {
   engine_ = document.at("engine");
   has_runtime_ = document.contains("runtime");
   const Command words = split_words(engine_);
-  runtime_ = document.value("runtime", words.empty() ? "" : std::filesystem::path(words[0]).filename().string());
+  runtime_ = document.value(
+      "runtime", words.empty() ? "" : std::filesystem::path(words[0]).filename().string());
   profile_ = known(document.at("profile"), "profile", profile_named);
   profile_was_chosen_ = document.value("profile_was_chosen", false);
   strict_ = document.value("strict", false);
@@ -73,8 +76,9 @@ void BaselineFile::read(const Json& document) {
   if (format == 1) return;
 
   for (const Json& entry : document.at("records")) {
-    baseline_.records[entry.at("digest")] = {entry.at("index"), entry.at("digest"), entry.at("departure"),
-                                             entry.value("finding", ""), entry.value("undecided", false)};
+    baseline_.records[entry.at("digest")] = {entry.at("index"), entry.at("digest"),
+                                             entry.at("departure"), entry.value("finding", ""),
+                                             entry.value("undecided", false)};
   }
   if (!document.contains("generated")) return;
   for (const auto& [name, reason] : document.at("left_out").items())
@@ -83,7 +87,8 @@ void BaselineFile::read(const Json& document) {
   workload_ = {.seed = document.at("seed"),
                .programs = generated.at("programs").get<std::uint64_t>(),
                .shard = {generated.at("shard"), generated.at("shards")}};
-  if (workload_->shard.index >= workload_->shard.count) throw std::invalid_argument("its shard is not valid");
+  if (workload_->shard.index >= workload_->shard.count)
+    throw std::invalid_argument("its shard is not valid");
   programs_digest_ = generated.at("digest");
   baseline_.not_run = generated.at("not_run").get<std::set<std::uint64_t>>();
 }
@@ -100,7 +105,8 @@ void BaselineFile::read_finding(const Json& entry) {
     baseline_.findings.push_back(std::move(finding));
     findings.push_back(entry);
   } catch (const InputError& error) {
-    throw std::invalid_argument(fmt::format("the program of finding {} is not valid: {}", findings.size() + 1, error.what()));
+    throw std::invalid_argument(fmt::format("the program of finding {} is not valid: {}",
+                                            findings.size() + 1, error.what()));
   }
 }
 
@@ -117,12 +123,14 @@ void BaselineFile::require_same(const Engine& engine) const {
   // Format 1 has only the name that the user gave.
   const bool is_same = runtime_ == engine.runtime || (!has_runtime_ && engine_ == engine.name);
   if (!is_same) {
-    throw UsageError(fmt::format("{}: error: this baseline is for {}, and the engine is {}; make one for it with --json",
-                                 name_, printable(runtime_), printable(engine.runtime)));
+    throw UsageError(fmt::format(
+        "{}: error: this baseline is for {}, and the engine is {}; make one for it with --json",
+        name_, printable(runtime_), printable(engine.runtime)));
   }
   if (profile_ != engine.profile) {
-    throw UsageError(fmt::format("{}: error: this baseline is for the {} profile, and the engine is judged as {}",
-                                 name_, name_of(*profile_), name_of(engine.profile)));
+    throw UsageError(fmt::format(
+        "{}: error: this baseline is for the {} profile, and the engine is judged as {}", name_,
+        name_of(*profile_), name_of(engine.profile)));
   }
 }
 
@@ -154,7 +162,8 @@ void add_records(Json& report, const Engine& engine, const ConformOptions& optio
                  const ConformResult& result) {
   if (options.programs.empty()) {
     const Workload& workload = options.workload;
-    const bool is_whole = workload.programs && result.programs == workload.shard.share_of(*workload.programs);
+    const bool is_whole =
+        workload.programs && result.programs == workload.shard.share_of(*workload.programs);
     const std::uint64_t count = is_whole ? *workload.programs : result.end_index;
     report["generated"] = {{"programs", count},
                            {"shard", workload.shard.index},

@@ -25,7 +25,8 @@ class BaselineFile {
   void leave_out_the_same(engines::Engine& engine, bool takes_new_features) const;
   /// The features that the baseline's run had, and that the engine has lost since.
   std::vector<std::string_view> features_lost_by(const engines::Engine& engine) const;
-  engines::Baseline for_run(const engines::Engine& engine, const Workload& workload, bool strict) const;
+  engines::Baseline for_run(const engines::Engine& engine, const Workload& workload,
+                            bool strict) const;
 
   /// Each finding as it was reported.
   Json findings = Json::array();
@@ -52,7 +53,7 @@ class BaselineFile {
 inline constexpr std::string_view kLeftOutByOption = "left out by --without";
 
 /// Adds what lets a later run repeat this one's programs, and compare each.
-void add_records(Json& report, const engines::Engine& engine, const engines::ConformOptions& options,
-                 const engines::ConformResult& result);
+void add_records(Json& report, const engines::Engine& engine,
+                 const engines::ConformOptions& options, const engines::ConformResult& result);
 
 }  // namespace loopcheck::cli

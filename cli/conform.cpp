@@ -18,7 +18,8 @@ std::optional<std::string> why_it_cannot_run(const LoadedProgram& loaded, const 
   } catch (const InputError& error) {
     return error.what();
   }
-  const Run pinned = run_program(loaded.executable, engine.profile, reference::make_pinned_scheduler);
+  const Run pinned =
+      run_program(loaded.executable, engine.profile, reference::make_pinned_scheduler);
   loaded.require_supported(pinned);
   return engines::why_it_cannot_run(loaded.program, pinned, engine);
 }
@@ -31,7 +32,8 @@ void read_programs(ConformRun& run) {
     const LoadedProgram loaded({.file = path.string()});
     const std::optional<std::string> reason = why_it_cannot_run(loaded, run.engine);
     if (!reason) {
-      run.options.programs.emplace_back(path.string(), TestCase{loaded.program, run.engine.profile, loaded.executable.entry});
+      run.options.programs.emplace_back(
+          path.string(), TestCase{loaded.program, run.engine.profile, loaded.executable.entry});
       continue;
     }
     const bool is_stored_case = loaded.directives.profile && !loaded.directives.rules.empty();
@@ -55,14 +57,16 @@ ConformRun prepare(const EngineOptions& options, const BaselineFile& baseline, W
   }
   baseline.leave_out_the_same(engine, options.updates_baseline);
   Baseline known = baseline.for_run(engine, workload, options.strict);
-  ConformRun run{options, baseline, std::move(engine), {workload, options.strict, {}, std::move(known)}};
+  ConformRun run{
+      options, baseline, std::move(engine), {workload, options.strict, {}, std::move(known)}};
   read_programs(run);
   return run;
 }
 
 int update_baseline(const std::filesystem::path& path, const ConformReport& report) {
   if (!report.doubts.empty()) {
-    fmt::print(stderr, "loopcheck: {} was left as it is, since the run is not whole\n", path.string());
+    fmt::print(stderr, "loopcheck: {} was left as it is, since the run is not whole\n",
+               path.string());
     return exit_code_of(report.verdict);
   }
   replace_file(path, to_text(report.json));
@@ -102,8 +106,11 @@ int conform(const EngineOptions& options, const Workload& workload, const Report
 
   const ConformReport outcome = report_on(*run, report.out);
   fmt::print("{}", report.json ? to_text(outcome.json) : outcome.text);
-  const int exit_code = options.updates_baseline ? update_baseline(options.baseline, outcome) : exit_code_of(outcome.verdict);
-  return with_junit(exit_code, report.junit, {"loopcheck conform " + run->engine.name, outcome.tests, run->seconds, outcome.scope});
+  const int exit_code = options.updates_baseline ? update_baseline(options.baseline, outcome)
+                                                 : exit_code_of(outcome.verdict);
+  return with_junit(
+      exit_code, report.junit,
+      {"loopcheck conform " + run->engine.name, outcome.tests, run->seconds, outcome.scope});
 }
 
 }  // namespace loopcheck::cli

@@ -31,13 +31,15 @@ class Reporter {
     }
     add_records(json_, engine_, run_.options, result_);
 
-    if (!report_.doubts.empty() || !result_.inconclusive.empty()) report_.verdict = Verdict::Inconclusive;
+    if (!report_.doubts.empty() || !result_.inconclusive.empty())
+      report_.verdict = Verdict::Inconclusive;
     if (!result_.findings.empty()) report_.verdict = Verdict::Fail;
     json_["verdict"] = label_of(report_.verdict);
     report_.text = fmt::format(
-        "{}{}{}{}{}: {} ({}), {} programs, {} findings, {} inconclusive, {:.1f} s, seed {}\n", details,
-        report_.scope, notes, label_of(report_.verdict), workload_.is_interrupted() ? " (interrupted)" : "",
-        printable(engine_.name), printable(engine_.version), grouped(result_.programs), result_.findings.size(),
+        "{}{}{}{}{}: {} ({}), {} programs, {} findings, {} inconclusive, {:.1f} s, seed {}\n",
+        details, report_.scope, notes, label_of(report_.verdict),
+        workload_.is_interrupted() ? " (interrupted)" : "", printable(engine_.name),
+        printable(engine_.version), grouped(result_.programs), result_.findings.size(),
         result_.inconclusive.size(), run_.seconds, workload_.seed);
     report_.scope += notes;
     if (report_.tests.empty()) report_.tests.push_back({fmt::format("seed {}", workload_.seed)});
@@ -77,9 +79,10 @@ class Reporter {
     setting_ = fmt::format("Engine:   {} ({})\nProfile:  {}{}\n", engine_.name, engine_.version,
                            name_of(engine_.profile), request_.strict ? ", with --strict" : "");
     if (!request_.preload.empty()) {
-      setting_ += fmt::format("Preload:  {}, which replaced {}{}\n", request_.preload.string(),
-                              engine_.replaced.empty() ? "nothing" : fmt::to_string(fmt::join(engine_.replaced, ", ")),
-                              engine_.has_fake_clock ? ", and has a fake clock" : "");
+      setting_ += fmt::format(
+          "Preload:  {}, which replaced {}{}\n", request_.preload.string(),
+          engine_.replaced.empty() ? "nothing" : fmt::to_string(fmt::join(engine_.replaced, ", ")),
+          engine_.has_fake_clock ? ", and has a fake clock" : "");
     }
     for (const auto& [feature, reason] : engine_.left_out) {
       json_["left_out"][info_of(feature).name] = reason;
@@ -87,7 +90,8 @@ class Reporter {
     }
     std::vector<std::string_view> habits;
     for (const RuleInfo& info : rule_catalogue()) {
-      if (request_.strict || !info.profiles.has(engine_.profile) || (info.waiver.empty() && !is_habit(info.rule)))
+      if (request_.strict || !info.profiles.has(engine_.profile) ||
+          (info.waiver.empty() && !is_habit(info.rule)))
         continue;
       json_["waivers"].push_back(info.id);
       if (info.waiver.empty()) {
@@ -96,9 +100,11 @@ class Reporter {
         setting_ += fmt::format("Waived:   {}. {}\n", info.id, info.waiver);
       }
     }
-    if (!habits.empty()) setting_ += fmt::format("Only with --strict: {}\n", fmt::join(habits, ", "));
+    if (!habits.empty())
+      setting_ += fmt::format("Only with --strict: {}\n", fmt::join(habits, ", "));
     report_.scope = setting_ = printable(setting_);
-    for (const std::string& note : run_.left_out_cases) report_.scope += "Left out: " + printable(note) + "\n";
+    for (const std::string& note : run_.left_out_cases)
+      report_.scope += "Left out: " + printable(note) + "\n";
   }
 
   /// The command with all that decides how the engine is judged, and nothing on which programs.
@@ -106,7 +112,8 @@ class Reporter {
     std::string command = "loopcheck conform --engine " + shell_word(engine_.name);
     if (!request_.binary.empty()) command += " --binary " + shell_word(request_.binary);
     if (!request_.preload.empty()) command += " --preload " + shell_word(request_.preload);
-    if (workload_.generator.profile) command += fmt::format(" --profile {}", name_of(engine_.profile));
+    if (workload_.generator.profile)
+      command += fmt::format(" --profile {}", name_of(engine_.profile));
     if (workload_.timeout) command += fmt::format(" --timeout {}", workload_.timeout->count());
     return request_.strict ? command + " --strict" : command;
   }
@@ -115,9 +122,10 @@ class Reporter {
     if (!sighting.observed.was_batched) return conform_command() + " " + shell_word(file);
     std::vector<std::string_view> without;
     for (const auto& [feature, reason] : engine_.left_out) without.push_back(info_of(feature).name);
-    return fmt::format("{} --seed {} --programs {} --shard {}/{}{}{}", conform_command(), workload_.seed,
-                       sighting.index + 1, workload_.shard.index, workload_.shard.count,
-                       without.empty() ? "" : " --without ", fmt::join(without, ","));
+    return fmt::format("{} --seed {} --programs {} --shard {}/{}{}{}", conform_command(),
+                       workload_.seed, sighting.index + 1, workload_.shard.index,
+                       workload_.shard.count, without.empty() ? "" : " --without ",
+                       fmt::join(without, ","));
   }
 
   std::string describe(const Sighting& sighting, std::uint64_t count) const {
@@ -127,11 +135,14 @@ class Reporter {
       return fmt::format("INCONCLUSIVE{}: {}\n", from, printable(assessment.explanation));
     const Lines& expected = assessment.expected;
     std::string text = fmt::format(
-        "FAIL {}\n{}\n\nThe {}{}, which stands for {}:\n{}\n{}", describe_rule(assessment.signature.rule),
-        printable(assessment.explanation), sighting.test.entry == Entry::Module ? "ES module" : "program", from,
+        "FAIL {}\n{}\n\nThe {}{}, which stands for {}:\n{}\n{}",
+        describe_rule(assessment.signature.rule), printable(assessment.explanation),
+        sighting.test.entry == Entry::Module ? "ES module" : "program", from,
         counted(count, "failing program"), numbered_listing(print(sighting.test.program)),
-        side_by_side({"expected", expected}, {engine_.version, sighting.observed.lines},
-                     static_cast<std::size_t>(std::ranges::mismatch(expected, sighting.observed.lines).in1 - expected.begin())));
+        side_by_side(
+            {"expected", expected}, {engine_.version, sighting.observed.lines},
+            static_cast<std::size_t>(std::ranges::mismatch(expected, sighting.observed.lines).in1 -
+                                     expected.begin())));
     return text + note_on(sighting);
   }
 
@@ -166,19 +177,24 @@ class Reporter {
     std::string text = describe(sighting, count);
     std::string log;
     for (const std::string& line : sighting.observed.lines) log += line + '\n';
-    const std::string name = fmt::format("{}-{}", fails ? name_of(rule) : "inconclusive", digest.substr(0, 8));
+    const std::string name =
+        fmt::format("{}-{}", fails ? name_of(rule) : "inconclusive", digest.substr(0, 8));
     const auto as_case = [&](const std::string& file) {
-      return as_corpus_case(sighting.test, rule,
-                            fmt::format("{} on {}.\n{}{}Replay:   {}", fails ? "Found" : "Not judged", printable(engine_.version),
-                                        note_on(sighting), setting_, printable(replay_command(sighting, file))));
+      return as_corpus_case(
+          sighting.test, rule,
+          fmt::format("{} on {}.\n{}{}Replay:   {}", fails ? "Found" : "Not judged",
+                      printable(engine_.version), note_on(sighting), setting_,
+                      printable(replay_command(sighting, file))));
     };
     if (const auto saved = save_case(out_ / name, sighting.test.entry, as_case, log)) {
       const std::string log_file = std::filesystem::path(*saved).replace_extension(".log");
       json["file"] = saved->string();
       json["replay"] = replay_command(sighting, *saved);
-      text += printable(fmt::format(
-          "Saved:   {}\nReplay:  {}\nExplain: loopcheck explain {} --log {}{} --html failure.html\n", saved->string(),
-          replay_command(sighting, *saved), shell_word(*saved), shell_word(log_file), request_.strict ? " --strict" : ""));
+      text += printable(
+          fmt::format("Saved:   {}\nReplay:  {}\nExplain: loopcheck explain {} --log {}{} --html "
+                      "failure.html\n",
+                      saved->string(), replay_command(sighting, *saved), shell_word(*saved),
+                      shell_word(log_file), request_.strict ? " --strict" : ""));
     }
     report_.tests.push_back({name, assessment.verdict, assessment.explanation, text});
     return text + "\n";
@@ -191,7 +207,8 @@ class Reporter {
     for (const EngineFinding& finding : result_.findings)
       text += add_sighting("failures", finding.example, finding.count);
     for (const Sighting& sighting :
-         std::span(result_.inconclusive).first(std::min(result_.inconclusive.size(), kMostUndecidedShown)))
+         std::span(result_.inconclusive)
+             .first(std::min(result_.inconclusive.size(), kMostUndecidedShown)))
       text += add_sighting("undecided", sighting, 1);
     return text;
   }
@@ -206,8 +223,9 @@ class Reporter {
       total += count;
     }
     if (total == 0) return "";
-    return fmt::format("Differs from Node in ways that nothing promises, which --strict shows: {} ({})\n",
-                       counted(total, "program"), fmt::join(parts, ", "));
+    return fmt::format(
+        "Differs from Node in ways that nothing promises, which --strict shows: {} ({})\n",
+        counted(total, "program"), fmt::join(parts, ", "));
   }
 
   std::string add_known() {
@@ -218,25 +236,34 @@ class Reporter {
       const KnownOutcome& known = result_.known[index];
       Json entry = run_.baseline.findings[index];
       entry["count"] = known.count;
-      const std::string name = printable(entry.at("rule").get<std::string>() + (entry.contains("file") ? " (" + entry.value("file", "") + ")" : ""));
+      const std::string name =
+          printable(entry.at("rule").get<std::string>() +
+                    (entry.contains("file") ? " (" + entry.value("file", "") + ")" : ""));
       text += known.is_gone ? fmt::format("Gone:     {} no longer fails as it did\n", name)
-                            : fmt::format("Accepted: {}, by the baseline, in {}\n", name, counted(known.count, "program"));
+                            : fmt::format("Accepted: {}, by the baseline, in {}\n", name,
+                                          counted(known.count, "program"));
       json_[known.is_gone ? "gone" : "accepted"].push_back(std::move(entry));
     }
     if (result_.now_passing > 0)
-      text += fmt::format("Passed:   {} of the baseline's failing programs\n", grouped(result_.now_passing));
+      text += fmt::format("Passed:   {} of the baseline's failing programs\n",
+                          grouped(result_.now_passing));
     json_["races"] = result_.races;
     if (!result_.races.empty()) {
-      text += fmt::format("Races:    {} failed otherwise than in the baseline, and did as before when run again\n",
-                          counted(result_.races.size(), "program"));
+      text += fmt::format(
+          "Races:    {} failed otherwise than in the baseline, and did as before when run again\n",
+          counted(result_.races.size(), "program"));
     }
-    const auto unjudged = std::ranges::count(result_.records, "", &Record::finding) - std::ssize(result_.inconclusive);
+    const auto unjudged = std::ranges::count(result_.records, "", &Record::finding) -
+                          std::ssize(result_.inconclusive);
     if (unjudged > 0)
-      text += fmt::format("Left out: {} with no verdict, as in the baseline\n", counted(static_cast<std::uint64_t>(unjudged), "program"));
+      text += fmt::format("Left out: {} with no verdict, as in the baseline\n",
+                          counted(static_cast<std::uint64_t>(unjudged), "program"));
     const bool is_stale = !json_["gone"].empty() || !result_.findings.empty();
     if (is_stale && !request_.baseline.empty() && !request_.updates_baseline) {
-      text += printable(fmt::format("Update:   {} --baseline {} --update-baseline", conform_command(), shell_word(request_.baseline)));
-      for (const std::filesystem::path& file : request_.files) text += " " + printable(shell_word(file));
+      text += printable(fmt::format("Update:   {} --baseline {} --update-baseline",
+                                    conform_command(), shell_word(request_.baseline)));
+      for (const std::filesystem::path& file : request_.files)
+        text += " " + printable(shell_word(file));
       text += "\n";
     }
     return text;
@@ -254,13 +281,17 @@ class Reporter {
     } else if (result_.callbacks == 0) {
       doubts.emplace_back("no callback ran, so no order was checked");
     }
-    if (!request_.preload.empty() && engine_.replaced.empty() && !engine_.preload_exports_something) {
+    if (!request_.preload.empty() && engine_.replaced.empty() &&
+        !engine_.preload_exports_something) {
       doubts.emplace_back(
-          "the preload replaced no scheduling API and exports nothing: the engine's own were judged. "
+          "the preload replaced no scheduling API and exports nothing: the engine's own were "
+          "judged. "
           "A polyfill may need the engine's Promise deleted first");
     }
-    if (const auto lost = run_.baseline.features_lost_by(engine_); !lost.empty() && !request_.updates_baseline)
-      doubts.push_back(fmt::format("the engine lacks features that it had in the baseline: {}", fmt::join(lost, ", ")));
+    if (const auto lost = run_.baseline.features_lost_by(engine_);
+        !lost.empty() && !request_.updates_baseline)
+      doubts.push_back(fmt::format("the engine lacks features that it had in the baseline: {}",
+                                   fmt::join(lost, ", ")));
     json_["no_pass"] = doubts;
   }
 

@@ -31,7 +31,8 @@ std::string describe_mismatch(const std::vector<std::string>& expected,
 TestResult check_case(const LoadedProgram& loaded, const SchedulerFactory& candidate,
                       std::string_view candidate_name, Rule& rule) {
   const Directives& directives = loaded.directives;
-  const auto fixed = std::ranges::find(directives.rules, Force::Must, [](Rule named) { return info_of(named).force; });
+  const auto fixed = std::ranges::find(directives.rules, Force::Must,
+                                       [](Rule named) { return info_of(named).force; });
   rule = fixed == directives.rules.end() ? Rule::PinnedOrder : *fixed;
   const Comparison comparison = compare_isolated(loaded.executable, loaded.profile, candidate, {});
   loaded.require_supported(comparison.expected);
@@ -110,7 +111,8 @@ int corpus(std::vector<fs::path> paths, const std::string& fault, const ReportOp
   }
   ExitCode exit_code = count(Verdict::Inconclusive) > 0 ? kInconclusive : kPass;
   if (count(Verdict::Fail) > 0) exit_code = kFail;
-  return with_junit(has_bad_input ? kBadInput : exit_code, report.junit, {"loopcheck corpus", results, stopwatch.seconds()});
+  return with_junit(has_bad_input ? kBadInput : exit_code, report.junit,
+                    {"loopcheck corpus", results, stopwatch.seconds()});
 }
 
 }  // namespace loopcheck::cli

@@ -16,8 +16,7 @@ namespace {
 Lines lines_around(Lines lines, std::size_t at, std::size_t before) {
   lines.emplace_back("(end)");
   lines.resize(std::min(lines.size(), at + kRowsAround + 1));
-  lines.erase(lines.begin(),
-              lines.begin() + static_cast<std::ptrdiff_t>(at - before));
+  lines.erase(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(at - before));
   return lines;
 }
 
@@ -26,7 +25,7 @@ Verdict compare_schedulers(Explanation& explanation, const ExplainOptions& optio
   const LoadedProgram& program = explanation.program;
   Comparison comparison =
       compare_isolated(program.executable, program.profile, candidate_scheduler(options.fault),
-              {.limits = limits, .detailed = true});
+                       {.limits = limits, .detailed = true});
   explanation.run = std::move(comparison.expected);
   if (!comparison.violation) return Verdict::Pass;
   const Trace& expected = explanation.run.trace;
@@ -46,7 +45,10 @@ Verdict compare_log(Explanation& explanation, const std::string& log_file,
                     const SearchOptions& search) {
   const LoadedProgram& program = explanation.program;
   program.require_known_profile();
-  const EngineLog printed = read_log(log_file, program, run_program(program.executable, program.profile, reference::make_pinned_scheduler, {.limits = search.limits}));
+  const EngineLog printed =
+      read_log(log_file, program,
+               run_program(program.executable, program.profile, reference::make_pinned_scheduler,
+                           {.limits = search.limits}));
   const Lines& log = printed.lines;
   Judgement judgement = judge(program.executable, program.profile, printed, search);
   explanation.run = std::move(judgement.nearest);
@@ -61,8 +63,8 @@ Verdict compare_log(Explanation& explanation, const std::string& log_file,
   } else {
     parting.summary += ". That proves nothing, since " + judgement.why_inconclusive;
   }
-  parting.at =
-      judgement.followed < expected.size() ? trace.events_of_lines()[judgement.followed] : trace.events.size();
+  parting.at = judgement.followed < expected.size() ? trace.events_of_lines()[judgement.followed]
+                                                    : trace.events.size();
   parting.row = std::min({judgement.at, judgement.followed, kRowsAround});
   parting.expected = lines_around(expected, judgement.followed, parting.row);
   parting.actual = lines_around(log, judgement.at, parting.row);
@@ -71,7 +73,8 @@ Verdict compare_log(Explanation& explanation, const std::string& log_file,
 
 void print_table(const Explanation& explanation) {
   const char* no_colour = std::getenv("NO_COLOR");
-  const bool has_colour = isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == '\0');
+  const bool has_colour =
+      isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == '\0');
   fmt::print("{}", explanation_as_table(explanation, has_colour));
   std::fflush(stdout);
   explanation.program.explain_ending(explanation.run);

@@ -126,8 +126,10 @@ EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const R
   const SourceFile log = SourceFile::read(path, kMaxLogBytes);
   constexpr std::ptrdiff_t kMaxLogLines = 4'000'000;
   if (std::ranges::count(log.bytes, '\n') > kMaxLogLines)
-    throw UsageError(fmt::format("{}: error: the log is over the limit of {} lines", log.name, kMaxLogLines));
-  return {split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); }))), loaded.program, pinned};
+    throw UsageError(
+        fmt::format("{}: error: the log is over the limit of {} lines", log.name, kMaxLogLines));
+  return {split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); }))),
+          loaded.program, pinned};
 }
 
 std::string printable(std::string_view text) {

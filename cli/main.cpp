@@ -31,10 +31,12 @@ void require_values(std::span<char*> arguments) {
     const std::string_view word = arguments[index];
     const std::string_view before = arguments[index - 1];
     if (word.starts_with("--") && word.find('=') == word.size() - 1)
-      throw UsageError(fmt::format("loopcheck: the value of {} is empty", word.substr(0, word.size() - 1)));
+      throw UsageError(
+          fmt::format("loopcheck: the value of {} is empty", word.substr(0, word.size() - 1)));
     if (word.find_first_not_of(" \t") != std::string_view::npos) continue;
-    throw UsageError(before.starts_with("--") ? fmt::format("loopcheck: the value after {} is empty", before)
-                                              : fmt::format("loopcheck: argument {} is empty", index));
+    throw UsageError(before.starts_with("--")
+                         ? fmt::format("loopcheck: the value after {} is empty", before)
+                         : fmt::format("loopcheck: argument {} is empty", index));
   }
 }
 
@@ -95,7 +97,8 @@ class CommandLine {
                 [this] { return verify(interruptible(), fault_, report_); });
     add_workload(verifying);
     add_fault(verifying);
-    add_seconds(verifying, "--timeout", workload_.timeout, "Processor time after which the scheduler has hung (default 2)");
+    add_seconds(verifying, "--timeout", workload_.timeout,
+                "Processor time after which the scheduler has hung (default 2)");
 
     CLI::App& generating =
         command("gen", "Write the programs that verify runs for a seed",
@@ -179,16 +182,17 @@ class CommandLine {
     add_strict(explaining);
     add_search_time(explaining);
 
-    CLI::App& shrinking =
-        command("shrink", "Shrink a failing program, and save it as a corpus case",
-                "crash.js --command 'my-runtime {}'",
-                [this] { return shrink(program_, fault_, shrink_command_, interruptible(), report_.out); });
+    CLI::App& shrinking = command(
+        "shrink", "Shrink a failing program, and save it as a corpus case",
+        "crash.js --command 'my-runtime {}'",
+        [this] { return shrink(program_, fault_, shrink_command_, interruptible(), report_.out); });
     add_program(shrinking);
     shrinking
         .add_option("--command", shrink_command_,
                     "Keep this command failing or hanging; {} stands for the file")
         ->excludes(add_fault(shrinking));
-    add_seconds(shrinking, "--timeout", workload_.timeout, "When a try has hung (default: from how long the first ones take)");
+    add_seconds(shrinking, "--timeout", workload_.timeout,
+                "When a try has hung (default: from how long the first ones take)");
     add_out(shrinking);
   }
 
@@ -198,7 +202,8 @@ class CommandLine {
                               engine_.strict = strict_;
                               const CLI::App& given = *app_.get_subcommands().front();
                               engine_.has_seed = given.count("--seed") > 0;
-                              engine_.has_amount = given.count("--programs") + given.count("--time") > 0;
+                              engine_.has_amount =
+                                  given.count("--programs") + given.count("--time") > 0;
                               engine_.has_shard = given.count("--shard") > 0;
                               return conform(engine_, interruptible(), report_);
                             });
@@ -211,12 +216,15 @@ class CommandLine {
         ->type_name("PATH");
     app.add_option("--preload", engine_.preload, "A CommonJS script to run before each program")
         ->type_name("FILE");
-    CLI::Option* baseline = app.add_option("--baseline", engine_.baseline,
-                   "An earlier --json report: run its programs, and accept its failures")
-        ->type_name("FILE");
-    app.add_flag("--update-baseline", engine_.updates_baseline, "Replace the baseline with this run's report")
+    CLI::Option* baseline =
+        app.add_option("--baseline", engine_.baseline,
+                       "An earlier --json report: run its programs, and accept its failures")
+            ->type_name("FILE");
+    app.add_flag("--update-baseline", engine_.updates_baseline,
+                 "Replace the baseline with this run's report")
         ->needs(baseline);
-    add_seconds(app, "--timeout", workload_.timeout, "For the engine to start, and a program to end (default: from its start-up)");
+    add_seconds(app, "--timeout", workload_.timeout,
+                "For the engine to start, and a program to end (default: from its start-up)");
     add_strict(app);
     add_workload(app);
   }
@@ -276,7 +284,8 @@ class CommandLine {
     CLI::Option* programs =
         app.add_option("--programs", workload_.programs, "How many, over all shards")
             ->transform(whole_number(1, kMostPrograms));
-    add_seconds(app, "--time", workload_.duration, "How long to run (default 5)")->excludes(programs);
+    add_seconds(app, "--time", workload_.duration, "How long to run (default 5)")
+        ->excludes(programs);
     add_jobs(app);
     app.add_option("--shard", "Run only part I of N; I counts from 0 or from 1")
         ->type_name("I/N")
@@ -299,15 +308,17 @@ class CommandLine {
   }
 
   template <class Duration>
-  static CLI::Option* add_seconds(CLI::App& app, const std::string& name, Duration& duration, const std::string& help) {
-    return app.add_option_function<double>(
-           name,
-           [name, &duration](double seconds) {
-             if (std::isnan(seconds) || seconds <= 0 || seconds >= 1e9)
-               throw CLI::ValidationError(name, "give a number of seconds above 0");
-             duration = std::chrono::duration<double>(seconds);
-           },
-           help)
+  static CLI::Option* add_seconds(CLI::App& app, const std::string& name, Duration& duration,
+                                  const std::string& help) {
+    return app
+        .add_option_function<double>(
+            name,
+            [name, &duration](double seconds) {
+              if (std::isnan(seconds) || seconds <= 0 || seconds >= 1e9)
+                throw CLI::ValidationError(name, "give a number of seconds above 0");
+              duration = std::chrono::duration<double>(seconds);
+            },
+            help)
         ->type_name("SECONDS");
   }
   void add_search_time(CLI::App& app) {
@@ -327,8 +338,7 @@ class CommandLine {
         ->type_name("FAULT");
   }
   void add_strict(CLI::App& app) {
-    app.add_flag("--strict", strict_,
-                 "Drop the waivers, and fail any difference from Node");
+    app.add_flag("--strict", strict_, "Drop the waivers, and fail any difference from Node");
   }
   void add_json(CLI::App& app) { app.add_flag("--json", report_.json, "Print one JSON document"); }
   void add_reports(CLI::App& app) {

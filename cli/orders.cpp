@@ -16,7 +16,8 @@ namespace {
 
 /// If it does not end, no search would, and this says why.
 Run run_pinned(const LoadedProgram& loaded, const Limits& limits) {
-  Run pinned = run_program(loaded.executable, loaded.profile, reference::make_pinned_scheduler, {.limits = limits});
+  Run pinned = run_program(loaded.executable, loaded.profile, reference::make_pinned_scheduler,
+                           {.limits = limits});
   loaded.require_supported(pinned);
   if (!pinned.ran_to_its_end()) loaded.explain_ending(pinned);
   return pinned;
@@ -29,6 +30,9 @@ void keep_a_sample(Orders& result) {
   const auto end = std::ranges::find_if(result.orders, [&](const Order& order) {
     return std::exchange(lines, lines + order.lines.size() + 1) > kMostLines;
   });
+  if (end == result.orders.end()) return;
+  result.why_incomplete +=
+      fmt::format(". These are the first of {} that were found", grouped(result.orders.size()));
   result.orders.erase(end, result.orders.end());
 }
 
@@ -52,8 +56,7 @@ void print_orders(const Orders& result, const std::set<Rule>& choices) {
     if (!info.waiver.empty()) {
       fmt::print("  {} (waived unless --strict): {}\n", info.id, info.waiver);
     } else {
-      fmt::print("  {}{}: {}\n", info.id,
-                 is_habit(rule) ? " (binding only with --strict)" : "",
+      fmt::print("  {}{}: {}\n", info.id, is_habit(rule) ? " (binding only with --strict)" : "",
                  info.summary);
     }
   }
@@ -99,11 +102,13 @@ int check(const ProgramOptions& options, const std::string& log_file, bool stric
   const EngineLog log = read_log(log_file, loaded, pinned);
   if (!pinned.ran_to_its_end()) return kInconclusive;
 
-  const Judgement judgement = judge(loaded.executable, loaded.profile, log, search_options(options, strict));
+  const Judgement judgement =
+      judge(loaded.executable, loaded.profile, log, search_options(options, strict));
   if (judgement.verdict == Verdict::Pass) {
     fmt::print("PASS: the log is a permitted order in the {} profile\n", name_of(loaded.profile));
     if (judgement.difference)
-      fmt::print("Differs from Node in a way that nothing promises, which --strict shows: {}\n", name_of(*judgement.difference));
+      fmt::print("Differs from Node in a way that nothing promises, which --strict shows: {}\n",
+                 name_of(*judgement.difference));
     return kPass;
   }
   loaded.require_supported(judgement.nearest);

@@ -33,7 +33,8 @@ std::string as_junit(const TestSuite& suite) {
       "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n",
       xml_text(suite.name), suite.results.size(),
       std::ranges::count(suite.results, Verdict::Fail, &TestResult::verdict),
-      std::ranges::count(suite.results, Verdict::Inconclusive, &TestResult::verdict), suite.seconds);
+      std::ranges::count(suite.results, Verdict::Inconclusive, &TestResult::verdict),
+      suite.seconds);
   // GitLab shows only one of the tests that share a name.
   std::map<std::string, int> uses;
   for (const TestResult& result : suite.results) {
@@ -79,17 +80,21 @@ void replace_file(const fs::path& path, std::string_view text) {
   }
 }
 
-void require_safe_output(std::string_view option, const fs::path& path, const std::vector<fs::path>& inputs) {
+void require_safe_output(std::string_view option, const fs::path& path,
+                         const std::vector<fs::path>& inputs) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return;
-  const bool is_input = std::ranges::any_of(
-      inputs, [&](const fs::path& input) { return fs::equivalent(path, input == "-" ? "/dev/stdin" : input, ignored); });
+  const bool is_input = std::ranges::any_of(inputs, [&](const fs::path& input) {
+    return fs::equivalent(path, input == "-" ? "/dev/stdin" : input, ignored);
+  });
   const std::string extension = fs::canonical(path).extension();
-  const bool is_earlier_output = extension == ".xml" || extension == ".html" || fs::is_empty(path) ||
-                                 std::ifstream(path).peek() == '<' || fs::equivalent(path, "/dev/stdout", ignored);
+  const bool is_earlier_output = extension == ".xml" || extension == ".html" ||
+                                 fs::is_empty(path) || std::ifstream(path).peek() == '<' ||
+                                 fs::equivalent(path, "/dev/stdout", ignored);
   if (is_input || !is_earlier_output) {
-    throw UsageError(fmt::format("{}: error: {} would overwrite this file, which is {}; choose another name", path.string(),
-                                 option, is_input ? "an input" : "not an earlier report"));
+    throw UsageError(
+        fmt::format("{}: error: {} would overwrite this file, which is {}; choose another name",
+                    path.string(), option, is_input ? "an input" : "not an earlier report"));
   }
 }
 
@@ -98,7 +103,8 @@ std::optional<fs::path> save_case(const fs::path& stem, Entry entry,
                                   std::optional<std::string_view> log) {
   try {
     for (int number = 1;; ++number) {
-      const std::string base = number == 1 ? stem.string() : fmt::format("{}-{}", stem.string(), number);
+      const std::string base =
+          number == 1 ? stem.string() : fmt::format("{}-{}", stem.string(), number);
       const std::string path = base + (entry == Entry::Module ? ".mjs" : ".js");
       const std::string text = text_for(path);
       if (!is_free_for(path, text) || (log && !is_free_for(base + ".log", *log))) continue;
@@ -115,7 +121,8 @@ std::optional<fs::path> save_case(const fs::path& stem, Entry entry,
 std::optional<fs::path> save_case(const fs::path& folder, const TestCase& test, Rule rule,
                                   std::string_view description) {
   const std::string text = as_corpus_case(test, rule, description);
-  return save_case(folder / fmt::format("{}-{:.8}", name_of(rule), digest_of_text(text)), test.entry,
+  return save_case(folder / fmt::format("{}-{:.8}", name_of(rule), digest_of_text(text)),
+                   test.entry,
                    [&](const std::string& /*path*/) -> const std::string& { return text; });
 }
 

@@ -25,8 +25,9 @@ std::optional<std::filesystem::path> save_case(
     const std::function<std::string(const std::string& path)>& text_for,
     std::optional<std::string_view> log = {});
 /// The name comes from the rule and the text.
-std::optional<std::filesystem::path> save_case(const std::filesystem::path& folder, const TestCase& test,
-                                               Rule rule, std::string_view description);
+std::optional<std::filesystem::path> save_case(const std::filesystem::path& folder,
+                                               const TestCase& test, Rule rule,
+                                               std::string_view description);
 
 struct TestResult {
   std::string name;

@@ -50,10 +50,8 @@ std::string in_column(std::string_view text, std::size_t width) {
 
 std::string describe_rule(Rule rule) {
   const RuleInfo& info = info_of(rule);
-  return fmt::format(
-      "{} ({})\n  {}\n  Source: {}\n", info.id,
-      name_of(info.level),
-      info.summary, info.source);
+  return fmt::format("{} ({})\n  {}\n  Source: {}\n", info.id, name_of(info.level), info.summary,
+                     info.source);
 }
 
 std::string numbered_listing(std::string_view source) {
@@ -124,8 +122,10 @@ SchedulerFactory candidate_scheduler(const std::string& fault) {
 SearchOptions search_options(const ProgramOptions& options, bool strict) {
   SearchOptions search{.strict = strict, .limits = options.limits};
   const std::chrono::duration<double> time = options.timeout.value_or(kSearchTime);
-  search.budget = static_cast<std::uint64_t>(static_cast<double>(search.budget) * std::max(time / kSearchTime, 1.0));
-  search.deadline = std::chrono::steady_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(time);
+  search.budget = static_cast<std::uint64_t>(static_cast<double>(search.budget) *
+                                             std::max(time / kSearchTime, 1.0));
+  search.deadline =
+      std::chrono::steady_clock::now() + std::chrono::ceil<std::chrono::milliseconds>(time);
   return search;
 }
 

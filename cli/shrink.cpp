@@ -30,46 +30,57 @@ Command command_from(const std::string& text) {
 }
 
 /// Nothing if the command succeeds on the program as it is.
-std::optional<Shrunk> shrink_for_command(const TestCase& test, const std::string& text, const Workload& workload) {
+std::optional<Shrunk> shrink_for_command(const TestCase& test, const std::string& text,
+                                         const Workload& workload) {
   FailingCommand command(command_from(text), workload.timeout, workload.interrupted);
   const auto waits_of = [](const Run& run) {
     return std::min<std::chrono::microseconds>(
-        std::chrono::microseconds(run.ran_to_its_end() ? run.trace.events.back().time : 0), std::chrono::minutes(1));
+        std::chrono::microseconds(run.ran_to_its_end() ? run.trace.events.back().time : 0),
+        std::chrono::minutes(1));
   };
   const Run whole = pinned_run(test);
   const auto on_nothing = command.run({parse(""), test.profile, test.entry}, {});
   const auto failure = command.run(test, waits_of(whole));
   if (!failure) return std::nullopt;
   if (failure == on_nothing) {
-    throw UsageError(fmt::format("loopcheck: the command {} on an empty program too, so this one is not the cause{}",
-                                 failure->status ? "fails in the same way" : "runs past the time limit",
-                                 command.errors().empty() ? "" : ". Its stderr ends:\n" + printable(command.errors())));
+    throw UsageError(fmt::format(
+        "loopcheck: the command {} on an empty program too, so this one is not the cause{}",
+        failure->status ? "fails in the same way" : "runs past the time limit",
+        command.errors().empty() ? "" : ". Its stderr ends:\n" + printable(command.errors())));
   }
 
   TestCase smallest = test;
   try {
-    loopcheck::shrink(test, [&](const TestCase& smaller) {
-      // An error or an endless loop that the program did not have is another failure.
-      const Run run = pinned_run(smaller);
-      if (!is_as_clean(run, whole) || command.run(smaller, waits_of(run)) != failure) return false;
-      smallest = smaller;
-      return true;
-    }, workload.interrupted);
+    loopcheck::shrink(
+        test,
+        [&](const TestCase& smaller) {
+          // An error or an endless loop that the program did not have is another failure.
+          const Run run = pinned_run(smaller);
+          if (!is_as_clean(run, whole) || command.run(smaller, waits_of(run)) != failure)
+            return false;
+          smallest = smaller;
+          return true;
+        },
+        workload.interrupted);
   } catch (const Interrupted&) {
     // The smallest so far is still worth having.
-    return Shrunk{smallest, Rule::ExactlyOnce, "Partly shrunk from a program that fails this command: " + printable(text)};
+    return Shrunk{smallest, Rule::ExactlyOnce,
+                  "Partly shrunk from a program that fails this command: " + printable(text)};
   }
-  return Shrunk{smallest, Rule::ExactlyOnce, "Shrunk from a program that fails this command: " + printable(text)};
+  return Shrunk{smallest, Rule::ExactlyOnce,
+                "Shrunk from a program that fails this command: " + printable(text)};
 }
 
 std::optional<Shrunk> shrink_for_scheduler(const LoadedProgram& loaded, const TestCase& test,
-                                           const SchedulerFactory& candidate, const Supervision& supervision) {
+                                           const SchedulerFactory& candidate,
+                                           const Supervision& supervision) {
   const std::optional<Breakdown> breakdown =
       breakdown_of(loaded.executable, loaded.profile, candidate, kSmallLimits, supervision);
   if (supervision.is_interrupted()) throw Interrupted{};
   if (!breakdown && !compare(test, candidate).violation) return std::nullopt;
   Finding finding = shrink_isolated(test, candidate, breakdown, supervision);
-  return Shrunk{std::move(finding.test), finding.violation.rule, "Shrunk from a program that broke this rule."};
+  return Shrunk{std::move(finding.test), finding.violation.rule,
+                "Shrunk from a program that broke this rule."};
 }
 
 }  // namespace

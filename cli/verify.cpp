@@ -30,7 +30,8 @@ std::vector<Rule> reachable_rules(const Workload& workload) {
 std::vector<std::string_view> left_out_of(Features features) {
   std::vector<std::string_view> names;
   for (const FeatureInfo& info : feature_catalogue()) {
-    if (Features::usual().has(info.feature) && !features.has(info.feature)) names.push_back(info.name);
+    if (Features::usual().has(info.feature) && !features.has(info.feature))
+      names.push_back(info.name);
   }
   return names;
 }
@@ -39,14 +40,17 @@ std::string why_no_pass(const Workload& workload, const Totals& totals) {
   if (workload.is_interrupted()) return "interrupted";
   if (totals.programs == 0) return "no program ran";
   if (totals.callbacks == 0) return "no callback ran";
-  return totals.inconclusive == 0 ? "" : fmt::format("{} programs ran out of budget", totals.inconclusive);
+  return totals.inconclusive == 0
+             ? ""
+             : fmt::format("{} programs ran out of budget", totals.inconclusive);
 }
 
 /// An earlier run's program may be replaced, but not one that has been made into a case.
 void require_generated(const std::filesystem::path& path) {
   if (!std::filesystem::exists(path)) return;
   const SourceFile file = SourceFile::read(path, kMaxSourceBytes);
-  if (!file.bytes.starts_with("// Generated program ") || file.bytes.find("// @rule") != std::string::npos)
+  if (!file.bytes.starts_with("// Generated program ") ||
+      file.bytes.find("// @rule") != std::string::npos)
     throw UsageError(file.name + ": error: gen would overwrite this file; choose another folder");
 }
 
@@ -68,23 +72,28 @@ struct Failure {
   TestResult result;
 };
 
-Failure report_failure(const Workload& workload, const std::string& fault, const CampaignResult& result, const ReportOptions& report) {
+Failure report_failure(const Workload& workload, const std::string& fault,
+                       const CampaignResult& result, const ReportOptions& report) {
   const TestCase& test = *result.failure;
   const std::uint64_t index = result.failure_index;
-  const Finding finding = shrink_isolated(test, candidate_scheduler(fault), result.breakdown, workload.supervision());
+  const Finding finding =
+      shrink_isolated(test, candidate_scheduler(fault), result.breakdown, workload.supervision());
   const Rule rule = finding.violation.rule;
   const std::string source = print(finding.test.program);
   const std::string replay = replay_command(workload, fault, index);
   // A scheduler that broke down left no trace.
-  const std::string traces = finding.actual.trace.events.empty() ? "" : fmt::format("The traces, where they part:\n{}\n", parting_traces(finding.expected.trace, finding.actual.trace, finding.violation.at, fault.empty() ? "optimized" : fault));
+  const std::string traces =
+      finding.actual.trace.events.empty()
+          ? ""
+          : fmt::format("The traces, where they part:\n{}\n",
+                        parting_traces(finding.expected.trace, finding.actual.trace,
+                                       finding.violation.at, fault.empty() ? "optimized" : fault));
 
   std::string text = fmt::format(
-      "FAIL {}\n{}.\n\nThe {} {}, shrunk from {} lines:\n{}\n{}Replay:  {}\n",
-      describe_rule(rule), finding.violation.explanation, name_of(finding.test.profile),
+      "FAIL {}\n{}.\n\nThe {} {}, shrunk from {} lines:\n{}\n{}Replay:  {}\n", describe_rule(rule),
+      finding.violation.explanation, name_of(finding.test.profile),
       finding.test.entry == Entry::Module ? "module" : "program",
-      split_lines(print(test.program)).size(), numbered_listing(source),
-      traces,
-      replay);
+      split_lines(print(test.program)).size(), numbered_listing(source), traces, replay);
   Json json{{"rule", name_of(rule)},
             {"program", source},
             {"profile", name_of(finding.test.profile)},
@@ -95,8 +104,8 @@ Failure report_failure(const Workload& workload, const std::string& fault, const
             {"actual", finding.actual.trace.lines()},
             {"replay", replay}};
 
-  const std::string description =
-      fmt::format("Shrunk from generated program {} of seed {}.\nReplay: {}", index, workload.seed, replay);
+  const std::string description = fmt::format(
+      "Shrunk from generated program {} of seed {}.\nReplay: {}", index, workload.seed, replay);
   if (const auto saved = save_case(report.out, finding.test, rule, description)) {
     json["file"] = saved->string();
     text += fmt::format("Saved:   {}\nExplain: loopcheck explain {} {} --html failure.html\n",
@@ -126,15 +135,15 @@ int verify(const Workload& workload, const std::string& fault, const ReportOptio
   Json failures = Json::array();
   TestResult outcome{fmt::format("seed {}", workload.seed)};
   if (result.failure) {
-    const Failure failure =
-        report_failure(workload, fault, result, report);
+    const Failure failure = report_failure(workload, fault, result, report);
     failures.push_back(failure.json);
     outcome = failure.result;
   } else if (outcome.message = why_no_pass(workload, totals); !outcome.message.empty()) {
     outcome.verdict = Verdict::Inconclusive;
   }
   const auto finish = [&] {
-    return with_junit(exit_code_of(outcome.verdict), report.junit, {"loopcheck verify", {outcome}, seconds});
+    return with_junit(exit_code_of(outcome.verdict), report.junit,
+                      {"loopcheck verify", {outcome}, seconds});
   };
 
   Json exercised = Json::object();
@@ -154,7 +163,8 @@ int verify(const Workload& workload, const std::string& fault, const ReportOptio
     return finish();
   }
   if (result.failure) fmt::print("{}\n", outcome.details);
-  if (workload.generator.profile) fmt::print("Profile:  {}\n", name_of(*workload.generator.profile));
+  if (workload.generator.profile)
+    fmt::print("Profile:  {}\n", name_of(*workload.generator.profile));
   if (!left_out.empty()) fmt::print("Left out: {}\n", fmt::join(left_out, ", "));
   fmt::print("{}{}: {} programs, {} callbacks, {} of {} rules exercised, {:.1f} s, seed {}\n",
              label_of(outcome.verdict),
@@ -200,7 +210,8 @@ int faults(const Workload& workload, bool json) {
     std::string source;
     if (result.failure) {
       ++caught;
-      const Finding finding = shrink_isolated(*result.failure, fault.factory, result.breakdown, workload.supervision());
+      const Finding finding =
+          shrink_isolated(*result.failure, fault.factory, result.breakdown, workload.supervision());
       row["rule"] = blamed = name_of(finding.violation.rule);
       row["program"] = source = print(finding.test.program);
     }

@@ -24,12 +24,14 @@ std::optional<EarlyTimer> early_timer(const ObservedTimer& timer, Profile profil
   const auto delay = static_cast<double>(coerced_delay(timer.delay, profile));
   double start = timer.start.before;
   double due = start + delay;
-  Rule rule = Rule::TimerNotEarly;
+  const bool is_raised = profile == Profile::Node && !(timer.delay >= 1);
+  Rule rule = is_raised ? Rule::NodeDelayCoercion : Rule::TimerNotEarly;
   bool is_waiting = true;
   for (const auto& [time, is_refresh] : timer.moments) {
     if (!is_refresh && time < due - kEarlyTolerance) {
-      return EarlyTimer{rule, fmt::format("a timer that had to wait {:g} ms{} fired after {:.1f} ms", due - start,
-                                          rule == Rule::Refresh ? " from its refresh" : "", time - start)};
+      return EarlyTimer{
+          rule, fmt::format("a timer that had to wait {:g} ms{} fired after {:.1f} ms", due - start,
+                            rule == Rule::Refresh ? " from its refresh" : "", time - start)};
     }
     if (!is_refresh) {
       is_waiting = timer.repeats;
@@ -104,7 +106,8 @@ bool leaves_something_behind(const Trace& trace, Profile profile) {
   return profile != Profile::Browser && !std::ranges::includes(handled, rejected);
 }
 
-std::optional<std::string> why_it_cannot_run(const Program& program, const Run& pinned, const Engine& engine) {
+std::optional<std::string> why_it_cannot_run(const Program& program, const Run& pinned,
+                                             const Engine& engine) {
   for (const NodeId id : program.walk(program.root)) {
     const std::optional<Feature> needed =
         program[id].kind == Kind::String ? std::nullopt : feature_needed_by(program[id]);
@@ -121,14 +124,18 @@ std::optional<std::string> why_it_cannot_run(const Program& program, const Run& 
   return std::nullopt;
 }
 
-Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine, bool strict) {
+Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine,
+                  bool strict) {
   SearchOptions options{.strict = strict,
                         .warm_loop = observed.was_batched,
                         .deadline = std::chrono::steady_clock::now() + kSearchTime,
                         .interrupted = engine.launch.interrupted};
-  const Executable executable = compile(test.program, test.entry);
+  const Executable executable =
+      compile(test.program, observed.ran_as_script ? Entry::Script : test.entry);
   // A way through the choices may have no end, and is then best cut off early.
-  if (run_program(executable, test.profile, reference::make_pinned_scheduler, {.limits = kSmallLimits}).ran_to_its_end())
+  if (run_program(executable, test.profile, reference::make_pinned_scheduler,
+                  {.limits = kSmallLimits})
+          .ran_to_its_end())
     options.limits = kSmallLimits;
   if (!engine.has_fake_clock && harness_sees_all_timers(test.program)) {
     for (const ObservedTimer& timer : observed.timers) options.timer_starts.push_back(timer.start);
@@ -146,18 +153,22 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
     result.departure = std::move(departure);
     return std::move(result);
   };
-  const auto fail = [&](Symptom symptom, Rule rule, std::string departure, const std::string& more) {
+  const auto fail = [&](Symptom symptom, Rule rule, std::string departure,
+                        const std::string& more) {
     result.signature = {symptom, rule, test, nearest.trace, judgement.departure};
     return conclude(Verdict::Fail, std::move(departure), more);
   };
   const auto fail_at_the_line = [&] {
     const std::string whole = describe_departure(judgement, observed.lines);
     const std::size_t place = std::min(whole.rfind(", but what could come"), whole.size());
-    return fail(static_cast<Symptom>(judgement.departure.slip), judgement.rule, whole.substr(0, place), whole.substr(place));
+    return fail(static_cast<Symptom>(judgement.departure.slip), judgement.rule,
+                whole.substr(0, place), whole.substr(place));
   };
-  const std::string errors = observed.errors.empty() ? "" : ". Its stderr ends:\n" + observed.errors;
+  const std::string errors =
+      observed.errors.empty() ? "" : ". Its stderr ends:\n" + observed.errors;
 
-  if (observed.end == End::Crashed) return fail(Symptom::Crash, Rule::ExactlyOnce, observed.detail, errors);
+  if (observed.end == End::Crashed)
+    return fail(Symptom::Crash, Rule::ExactlyOnce, observed.detail, errors);
   for (const ObservedTimer& timer : observed.timers) {
     if (const std::optional<EarlyTimer> early = early_timer(timer, test.profile))
       return fail(Symptom::EarlyTimer, early->rule, "a timer is early", ": " + early->explanation);
@@ -166,27 +177,34 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
     return fail_at_the_line();
 
   // No line is known to be out of order, so what remains is how the run ended.
-  const int due_exit_code = nearest.ending == Ending::Uncaught && test.profile != Profile::Browser ? 1 : 0;
+  const int due_exit_code =
+      nearest.ending == Ending::Uncaught && test.profile != Profile::Browser ? 1 : 0;
   const bool ends_as_due = observed.end != End::Hung && observed.exit_code == due_exit_code;
-  if (observed.end == End::Undecided) return conclude(Verdict::Inconclusive, observed.detail, errors);
+  if (observed.end == End::Undecided)
+    return conclude(Verdict::Inconclusive, observed.detail, errors);
   if (!nearest.why_inexact.empty() && !ends_as_due)
     return conclude(Verdict::Inconclusive, std::string(nearest.why_inexact), "");
-  if (observed.end == End::Hung) return fail(Symptom::Hang, Rule::ExactlyOnce, observed.detail, errors);
+  if (observed.end == End::Hung)
+    return fail(Symptom::Hang, Rule::ExactlyOnce, observed.detail, errors);
   if (judgement.verdict == Verdict::Inconclusive)
     return conclude(Verdict::Inconclusive, judgement.why_inconclusive, "");
   if (ends_as_due || (observed.exit_code == 0 && test.profile != Profile::Node))
     return judgement.verdict == Verdict::Pass ? result : fail_at_the_line();
   // A lost report says more than the exit code that it leads to.
   if (judgement.verdict == Verdict::Fail &&
-      (observed.exit_code == 0 || judgement.rule != Rule::ExactlyOnce || test.profile != Profile::Node)) {
+      (observed.exit_code == 0 || judgement.rule != Rule::ExactlyOnce ||
+       test.profile != Profile::Node)) {
     Assessment lost = fail_at_the_line();
     if (observed.exit_code != 0) lost.explanation += "; " + observed.detail + errors;
     return lost;
   }
   const std::string ending = fmt::format("the process ended with exit code {}", observed.exit_code);
   if (test.profile == Profile::Node)
-    return fail(Symptom::Exit, Rule::ExitCode, ending, fmt::format(", and not {}{}", due_exit_code, errors));
-  return due_exit_code == 1 ? result : conclude(Verdict::Inconclusive, ending, ", which no rule of this profile covers" + errors);
+    return fail(Symptom::Exit, Rule::ExitCode, ending,
+                fmt::format(", and not {}{}", due_exit_code, errors));
+  return due_exit_code == 1 ? result
+                            : conclude(Verdict::Inconclusive, ending,
+                                       ", which no rule of this profile covers" + errors);
 }
 
 }  // namespace loopcheck::engines

@@ -28,9 +28,11 @@ inline constexpr std::chrono::seconds kLongestProgram(60);
 bool leaves_something_behind(const Trace& trace, Profile profile);
 
 /// For a user's program, and its run in the engine's profile.
-std::optional<std::string> why_it_cannot_run(const Program& program, const Run& pinned, const Engine& engine);
+std::optional<std::string> why_it_cannot_run(const Program& program, const Run& pinned,
+                                             const Engine& engine);
 
 /// Judges what an engine did: its output, the times of its timers, and how it ended.
-Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine, bool strict);
+Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine,
+                  bool strict);
 
 }  // namespace loopcheck::engines

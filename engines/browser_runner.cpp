@@ -21,7 +21,8 @@ constexpr std::string_view kFrameHarness =
 /// One browser process, and the server on loopback with which its page trades results for jobs.
 class Session {
  public:
-  explicit Session(const Launch& launch) : interrupted_(launch.interrupted), start_up_(launch.start_up_limit) {
+  explicit Session(const Launch& launch)
+      : interrupted_(launch.interrupted), start_up_(launch.start_up_limit) {
     // Other users of this machine can reach the port, but cannot guess the path.
     std::random_device entropy;
     const std::string root =
@@ -34,11 +35,12 @@ class Session {
           "};</script><script src=frame.js></script>");
     serve(root + "page.js", "text/javascript",
           fmt::format("{}{}servePrograms();\n", shared_harness(), kPageHarness));
-    serve(root + "frame.js", "text/javascript",
-          fmt::format(
-              "window.harness = ((preload) => {{\n{}{}{}return prepareFrame(preload);\n}})(function "
-              "(module, exports) {{\n{}\n}});\nonerror = null;\n",
-              shared_harness(), probe_harness(), kFrameHarness, preload.str()));
+    serve(
+        root + "frame.js", "text/javascript",
+        fmt::format(
+            "window.harness = ((preload) => {{\n{}{}{}return prepareFrame(preload);\n}})(function "
+            "(module, exports) {{\n{}\n}});\nonerror = null;\n",
+            shared_harness(), probe_harness(), kFrameHarness, preload.str()));
     server_.Post(root + "exchange",
                  [this](const httplib::Request& request, httplib::Response& response) {
                    exchange(request, response);
@@ -75,8 +77,7 @@ class Session {
     job_ = job.dump();
     result_.reset();
     changed_.notify_all();
-    const auto deadline = std::chrono::steady_clock::now() + limit +
-                          std::exchange(start_up_, {});
+    const auto deadline = std::chrono::steady_clock::now() + limit + std::exchange(start_up_, {});
     while (!changed_.wait_for(lock, std::chrono::milliseconds(20),
                               [this] { return result_.has_value(); })) {
       if (interrupted_ != nullptr && *interrupted_) throw Interrupted{};
@@ -98,7 +99,8 @@ class Session {
                                                         httplib::Response& response) {
       response.set_header("Cache-Control", "max-age=3600");
       // Whatever a program fetches, it reaches nothing but this server.
-      response.set_header("Content-Security-Policy", "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'");
+      response.set_header("Content-Security-Policy",
+                          "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'");
       response.set_content(body, type + "; charset=utf-8");
     });
   }
@@ -137,8 +139,10 @@ class BrowserRunner final : public Runner {
     const std::optional<std::string> output = session().run({{"patience", 0}}, {});
     HarnessReader reader;
     reader.read(output.value_or(""));
-    return {reader.probed, std::chrono::steady_clock::now() - start, !output && !session().has_died(),
-            output.value_or("the browser did not load the page. Its stderr ends:\n" + session().errors())};
+    return {reader.probed, std::chrono::steady_clock::now() - start,
+            !output && !session().has_died(),
+            output.value_or("the browser did not load the page. Its stderr ends:\n" +
+                            session().errors())};
   }
 
   Observed run_alone(const Script& script) override {

@@ -38,7 +38,9 @@ class Programs {
     races_ = race_programs(alone_);
   }
 
-  bool is_batched(std::uint64_t index) const { return can_batch_ && index % 4 != 0 && !is_race(index); }
+  bool is_batched(std::uint64_t index) const {
+    return can_batch_ && index % 4 != 0 && !is_race(index);
+  }
 
   TestCase at(std::uint64_t index) const {
     if (is_race(index)) return races_[index / kRaceSpacing];
@@ -112,7 +114,8 @@ class Survey {
     const std::lock_guard lock(mutex_);
     std::vector<std::uint64_t> indexes;
     for (; indexes.size() < size && next_position_ < case_count_; ++next_position_) {
-      indexes.push_back(is_generated ? options_.workload.shard.case_at(next_position_) : next_position_);
+      indexes.push_back(is_generated ? options_.workload.shard.case_at(next_position_)
+                                     : next_position_);
       result.not_run.insert(indexes.back());
       result.end_index = indexes.back() + 1;
     }
@@ -172,14 +175,17 @@ class Survey {
       keep(std::move(sighting));
     }
     if (options_.on_progress)
-      options_.on_progress(fmt::format("{} programs, {} failing", result.programs, failures.size()));
+      options_.on_progress(
+          fmt::format("{} programs, {} failing", result.programs, failures.size()));
   }
 
   void keep(Sighting sighting) {
     constexpr std::size_t kMostExtraLines = 200;
     Observed& observed = sighting.observed;
     const std::size_t kept = sighting.assessment.expected.size() + kMostExtraLines;
-    if (observed.lines.size() > kept) observed.lines = Lines(observed.lines.begin(), observed.lines.begin() + static_cast<std::ptrdiff_t>(kept));
+    if (observed.lines.size() > kept)
+      observed.lines =
+          Lines(observed.lines.begin(), observed.lines.begin() + static_cast<std::ptrdiff_t>(kept));
     observed.timers = std::vector<ObservedTimer>();
     stuck_ += observed.end == End::Hung || observed.end == End::Undecided ? 1 : 0;
     failures.push_back(std::move(sighting));
@@ -205,11 +211,14 @@ std::string digest_of(const TestCase& test) {
   return digest_of_text(print(test.program) + (test.entry == Entry::Module ? "module" : ""));
 }
 
-std::string digest_of_programs(const Engine& engine, const Workload& workload, std::uint64_t count) {
+std::string digest_of_programs(const Engine& engine, const Workload& workload,
+                               std::uint64_t count) {
   const Programs programs(engine, workload);
   std::string digest;
-  for (std::uint64_t position = 0; position < workload.shard.share_of(count) && !workload.is_interrupted(); ++position)
-    digest = digest_of_text(digest.append(digest_of(programs.at(workload.shard.case_at(position)))));
+  for (std::uint64_t position = 0;
+       position < workload.shard.share_of(count) && !workload.is_interrupted(); ++position)
+    digest =
+        digest_of_text(digest.append(digest_of(programs.at(workload.shard.case_at(position)))));
   return digest;
 }
 

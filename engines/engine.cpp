@@ -62,7 +62,8 @@ std::vector<KnownEngine> known_engines() {
       {"deno",
        {"deno"},
        Profile::Node,
-       {"run", "--quiet", "--no-config", "--no-code-cache", "--cached-only", "--allow-read", "--allow-env", "{}"}},
+       {"run", "--quiet", "--no-config", "--no-code-cache", "--cached-only", "--allow-read",
+        "--allow-env", "{}"}},
       {"qjs", {"qjs"}, Profile::Ecmascript, {"{}"}},
       {"chromium", {"chromium", "chromium-browser", "google-chrome"}, Profile::Browser, chromium},
       {"firefox",
@@ -100,7 +101,8 @@ std::string version_of(const Launch& launch) {
     output += part;
     return output.find('\n') == std::string::npos ? Pace::Same : Pace::Runaway;
   };
-  run_to_end({launch.command[0], "--version"}, folder, {launch.start_up_limit, launch.interrupted, keep});
+  run_to_end({launch.command[0], "--version"}, folder,
+             {launch.start_up_limit, launch.interrupted, keep});
   const std::vector<std::string> lines = split_lines(output);
   return lines.empty() ? "unknown version" : to_utf8(trim(to_utf16(lines[0])));
 }
@@ -110,19 +112,23 @@ nlohmann::json probe(Engine& engine, const EngineRequest& request) {
   using std::chrono::ceil;
   using std::chrono::milliseconds;
   Launch& launch = engine.launch;
-  if (request.timeout) launch.patience = launch.start_up_limit = ceil<milliseconds>(*request.timeout);
+  if (request.timeout)
+    launch.patience = launch.start_up_limit = ceil<milliseconds>(*request.timeout);
   const Probe answer = engine.make_runner()->probe();
   if (answer.record.empty() && answer.timed_out) {
-    throw EngineTooSlow(fmt::format("{} did not start a program within {:g} s; --timeout gives it longer",
-                                    engine.name, std::chrono::duration<double>(launch.start_up_limit).count()));
+    throw EngineTooSlow(
+        fmt::format("{} did not start a program within {:g} s; --timeout gives it longer",
+                    engine.name, std::chrono::duration<double>(launch.start_up_limit).count()));
   }
   if (answer.record.empty()) {
     throw EngineError(fmt::format("{} did not run the harness{}: {}", engine.name,
-                                  launch.preload.empty() ? "" : " and the preload", answer.trouble));
+                                  launch.preload.empty() ? "" : " and the preload",
+                                  answer.trouble));
   }
   if (!request.timeout) {
     const milliseconds allowance = ceil<milliseconds>(5 * answer.start_up);
-    launch.start_up_limit = (engine.is_browser ? launch.start_up_limit : launch.patience) + allowance;
+    launch.start_up_limit =
+        (engine.is_browser ? launch.start_up_limit : launch.patience) + allowance;
     // A browser starts once for many programs.
     launch.patience += engine.is_browser ? allowance / 5 : allowance;
   }
@@ -143,7 +149,8 @@ void leave_out_features(Engine& engine, const nlohmann::json& answer) {
       engine.unavailable.set(feature);
     }
   };
-  for (const auto& [name, reason] : answer.at("missing").items()) lacks({*feature_named(name)}, reason);
+  for (const auto& [name, reason] : answer.at("missing").items())
+    lacks({*feature_named(name)}, reason);
   lacks({Clicks}, "only a user can click");
   if (!engine.is_browser && engine.profile == Profile::Browser) {
     lacks({Events, Mutations, WindowMessages, Ports, Throws, UnhandledRejections},
@@ -156,10 +163,12 @@ void leave_out_features(Engine& engine, const nlohmann::json& answer) {
   }
   engine.left_out.emplace(LongDelays, "they would take too long");
   for (const nlohmann::json& name : answer.at("without")) {
-    const std::optional<Feature> feature = feature_named(name.is_string() ? name.get<std::string>() : "");
+    const std::optional<Feature> feature =
+        feature_named(name.is_string() ? name.get<std::string>() : "");
     if (!feature) {
       throw EngineError(fmt::format(
-          "the preload leaves out {}, which is not a feature; docs/engines.md lists them", name.dump()));
+          "the preload leaves out {}, which is not a feature; docs/engines.md lists them",
+          name.dump()));
     }
     engine.left_out.emplace(*feature, "left out by the preload");
   }
@@ -199,14 +208,16 @@ Engine find_engine(const EngineRequest& request) {
 
   const nlohmann::json answer = probe(engine, request);
   const std::vector<std::string> runtime = answer.at("runtime");
-  engine.runtime = is_known ? request.name : std::filesystem::path(known.programs[0]).filename().string();
+  engine.runtime =
+      is_known ? request.name : std::filesystem::path(known.programs[0]).filename().string();
   if (!runtime.empty()) engine.runtime = runtime[0];
   if (is_known && engine.runtime == engine.name) {
     engine.version = version_of(engine.launch);
   } else {
     engine.version = runtime.empty() ? "unknown version" : runtime[0] + " " + runtime[1];
   }
-  engine.profile = request.profile.value_or(has_fixed_profile ? known.profile : profile_for(answer.at("missing")));
+  engine.profile = request.profile.value_or(has_fixed_profile ? known.profile
+                                                              : profile_for(answer.at("missing")));
   engine.has_fake_clock = answer.at("fakeClock");
   engine.replaced = answer.at("replaced");
   engine.preload_exports_something = engine.has_fake_clock || !answer.at("without").empty();

@@ -39,7 +39,7 @@ void HarnessReader::take(std::string_view record) {
     probed = fields.at(1).dump();
   } else if (kind == "begin") {
     if (!programs.empty()) first_timer_ += programs.back().timers.size();
-    programs.emplace_back();
+    programs.push_back({.ran_as_script = fields.size() > 1 && fields[1] == true});
     records_ = 0;
   } else if (programs.empty()) {
     return;

@@ -44,6 +44,8 @@ struct Observed {
   std::string detail = "the harness did not see the program's end";
   std::string errors = {};
   bool was_batched = false;
+  /// A command may run a module's file as a script, and is then not held to a module's order.
+  bool ran_as_script = false;
 };
 
 /// Picks the harness's records out of an engine's output, as it comes.

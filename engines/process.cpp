@@ -26,9 +26,9 @@ namespace {
 namespace bp = boost::process;
 namespace fs = std::filesystem;
 
-constexpr std::array kPrivateFolders{"HOME",           "TMPDIR",         "XDG_CONFIG_HOME",
-                                     "XDG_CACHE_HOME", "XDG_DATA_HOME",  "XDG_STATE_HOME",
-                                     "DENO_DIR",       "BUN_INSTALL_CACHE_DIR"};
+constexpr std::array kPrivateFolders{
+    "HOME",          "TMPDIR",         "XDG_CONFIG_HOME", "XDG_CACHE_HOME",
+    "XDG_DATA_HOME", "XDG_STATE_HOME", "DENO_DIR",        "BUN_INSTALL_CACHE_DIR"};
 constexpr std::array<std::pair<const char*, const char*>, 7> kQuietSettings{
     {{"NO_COLOR", "1"},
      {"DO_NOT_TRACK", "1"},
@@ -93,16 +93,15 @@ Child::Child(const Command& command, const ScratchFolder& folder)
   // thread forked meanwhile would hold open.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
-  handles_->child = bp::child(
-      bp::exe = command[0], bp::args = Command(command.begin() + 1, command.end()),
-      (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors), environment,
-      handles_->group,
-      bp::extend::on_exec_setup([](auto& /*executor*/) {
-        // Even if this process is killed, the child does not outlive it.
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        const rlimit no_core_file{};
-        setrlimit(RLIMIT_CORE, &no_core_file);
-      }));
+  handles_->child =
+      bp::child(bp::exe = command[0], bp::args = Command(command.begin() + 1, command.end()),
+                (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors),
+                environment, handles_->group, bp::extend::on_exec_setup([](auto& /*executor*/) {
+                  // Even if this process is killed, the child does not outlive it.
+                  prctl(PR_SET_PDEATHSIG, SIGKILL);
+                  const rlimit no_core_file{};
+                  setrlimit(RLIMIT_CORE, &no_core_file);
+                }));
   handles_->output.open(output, std::ios::binary);
 }
 
@@ -124,7 +123,8 @@ std::uintmax_t Child::bytes_printed() const {
 std::string Child::read_output() {
   std::array<char, 1 << 16> block;
   handles_->output.clear();
-  return {block.data(), static_cast<std::size_t>(handles_->output.read(block.data(), block.size()).gcount())};
+  return {block.data(),
+          static_cast<std::size_t>(handles_->output.read(block.data(), block.size()).gcount())};
 }
 
 std::string Child::errors() const { return read_end_of(folder_.path() / "stderr", 1 << 16); }

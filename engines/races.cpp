@@ -43,7 +43,9 @@ std::vector<TestCase> race_programs(const GeneratorOptions& options) {
     if (options.profile != Profile::Node || !features.has(feature)) return {};
   }
   const auto race = [](const Part& place, const Part& racer, Entry entry) {
-    return TestCase{parse(fmt::format("{}{}{}{}", place.before, racer.before, kRivals, place.after)), Profile::Node, entry};
+    return TestCase{
+        parse(fmt::format("{}{}{}{}", place.before, racer.before, kRivals, place.after)),
+        Profile::Node, entry};
   };
   std::vector<TestCase> programs{race(kPlaces[0], kRacers[0], Entry::Module)};
   for (const Part& place : kPlaces) {

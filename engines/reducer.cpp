@@ -28,7 +28,8 @@ bool lacks_its_module(const TestCase& test) {
 
 /// The batch harness sees timers and immediates, and takes the process's listeners for its own.
 bool fits_in_a_batch(const TestCase& test) {
-  constexpr std::array kOutOfSight{"require"_name, "on"_name, "once"_name, "unref"_name, "MessageChannel"_name};
+  constexpr std::array kOutOfSight{"require"_name, "on"_name, "once"_name, "unref"_name,
+                                   "MessageChannel"_name};
   const Run run = pinned_run(test);
   return test.entry == Entry::Script && run.ending == Ending::Finished &&
          std::ranges::none_of(test.program.walk(test.program.root), [&](NodeId id) {
@@ -43,8 +44,9 @@ bool is_in_the_log(Symptom symptom) { return symptom < Symptom::EarlyTimer; }
 Sighting Reducer::run(const Sighting& like, const TestCase& test) {
   std::vector<Script> scripts = like.before;
   scripts.emplace_back(test);
-  std::vector<Observed> all = like.observed.was_batched ? runner_->run_batch(scripts)
-                                                        : std::vector{runner_->run_alone(scripts.back())};
+  std::vector<Observed> all = like.observed.was_batched
+                                  ? runner_->run_batch(scripts)
+                                  : std::vector{runner_->run_alone(scripts.back())};
   // A process that ended early leaves this program undecided.
   all.resize(scripts.size());
   Assessment assessment = assess(test, all.back(), engine_, strict_);
@@ -55,7 +57,8 @@ std::optional<Sighting> Reducer::reproduce(const Sighting& like, const TestCase&
                                            const Filter& is_wanted) {
   for (attempts_ = 1; attempts_ <= tries; ++attempts_) {
     Sighting again = run(like, test);
-    if (again.assessment.verdict == Verdict::Fail && is_wanted(again.assessment.signature)) return again;
+    if (again.assessment.verdict == Verdict::Fail && is_wanted(again.assessment.signature))
+      return again;
     // Waiting out the time limit again and again would use up all the time there is.
     if (again.observed.end == End::Hung || again.observed.end == End::Undecided) break;
   }
@@ -63,7 +66,8 @@ std::optional<Sighting> Reducer::reproduce(const Sighting& like, const TestCase&
 }
 
 bool Reducer::reproduces_each_time(const Sighting& sighting, int tries) {
-  for (; tries > 0 && sighting.observed.end != End::Hung && steady_clock::now() < deadline_; --tries) {
+  for (; tries > 0 && sighting.observed.end != End::Hung && steady_clock::now() < deadline_;
+       --tries) {
     if (run(sighting, sighting.test).assessment.verdict == Verdict::Pass) return false;
   }
   return true;
@@ -76,7 +80,8 @@ std::optional<Sighting> Reducer::find_a_setting(const Sighting& original, const 
   std::optional<Sighting> found = reproduce(alone, original.test, kTries, is_wanted);
   if (found || !original.observed.was_batched) return found;
   if (original.test.profile != Profile::Ecmascript) {
-    const TestCase wrapped{parse("setImmediate(() => {" + print(original.test.program) + "});"), original.test.profile};
+    const TestCase wrapped{parse("setImmediate(() => {" + print(original.test.program) + "});"),
+                           original.test.profile};
     found = reproduce(alone, wrapped, kTries, is_wanted);
     if (found) return found;
   }
@@ -102,12 +107,16 @@ std::optional<Sighting> Reducer::reduce(const Sighting& original, const Filter& 
   const Signature& first = original.assessment.signature;
   const auto is_alike = [&](const Signature& other) {
     return is_same_kind(other.rule, first.rule) && is_wanted(other) &&
-           (other.symptom == first.symptom || (is_in_the_log(other.symptom) && is_in_the_log(first.symptom)));
+           (other.symptom == first.symptom ||
+            (is_in_the_log(other.symptom) && is_in_the_log(first.symptom)));
   };
   deadline_ = steady_clock::now() + kTimeToShrink;
   std::optional<Sighting> whole = find_a_setting(original, is_alike);
   if (!whole) return std::nullopt;
 
+  // If it needs other programs before it, this one says little, however small it is.
+  if (!whole->before.empty())
+    deadline_ = std::min(deadline_, steady_clock::now() + kTimeToShrink / 10);
   // A race needs several tries for each step; a failure that came at once gets one.
   tries_per_step_ = attempts_ == 1 ? 1 : 3;
   const auto patience = std::exchange(runner_->patience, runner_->patience / 4);
@@ -119,7 +128,8 @@ std::optional<Sighting> Reducer::reduce(const Sighting& original, const Filter& 
   const auto is_no_worse = [&](const Signature& other) {
     return is_wanted(other) && (other.symptom < Symptom::Crash || other.symptom == first.symptom);
   };
-  if (first.symptom != Symptom::Crash) shrink_while(is_no_worse);
+  if (first.symptom != Symptom::Crash && first.symptom != Symptom::EarlyTimer)
+    shrink_while(is_no_worse);
 
   // The smallest step that shows again in a fresh process.
   runner_->patience = patience;
@@ -152,14 +162,16 @@ void Reducer::shrink_while(const Filter& is_wanted) {
 bool Reducer::shrink_last_step(bool trusts_the_model, const Filter& is_wanted) {
   const TestCase start = steps_.back().test;
   const Run whole = pinned_run(start);
-  const std::size_t most_logs = std::max(whole.trace.logs.size(), steps_.back().observed.lines.size());
+  const std::size_t most_logs =
+      std::max(whole.trace.logs.size(), steps_.back().observed.lines.size());
   const bool keeps_its_module = !lacks_its_module(start);
   Run current = whole;
   bool is_confirmed = true;
   std::atomic<bool> must_stop = !whole.ran_to_its_end();
   const auto is_worth_running = [&](const TestCase& smaller, const Run& run) {
     return is_as_clean(run, whole) && (!run.logs_an_object || whole.logs_an_object) &&
-           run.why_inexact.size() <= whole.why_inexact.size() && run.trace.logs.size() <= most_logs &&
+           run.why_inexact.size() <= whole.why_inexact.size() &&
+           run.trace.logs.size() <= most_logs &&
            run.trace.events.back().time <= whole.trace.events.back().time + 100 * kMicrosPerMilli &&
            !leaves_something_behind(run.trace, start.profile) &&
            !(keeps_its_module && lacks_its_module(smaller));
@@ -195,7 +207,7 @@ bool Reducer::is_out_of_time() const {
 // Starting a process takes many times as long as a small program does.
 bool Reducer::shows_in_bulk(const Filter& is_wanted) {
   const Sighting& last = steps_.back();
-  if (!shows_in_bulk_ && engine_.can_batch && !setting_.observed.was_batched && tries_per_step_ == 1 &&
+  if (!shows_in_bulk_ && engine_.can_batch && setting_.before.empty() && tries_per_step_ == 1 &&
       is_in_the_log(last.assessment.signature.symptom) && fits_in_a_batch(last.test)) {
     const Sighting after_itself{{}, {.was_batched = true}, {}, {}, 0, {Script(last.test)}};
     shows_in_bulk_ = reproduce(after_itself, last.test, 1, is_wanted).has_value();
@@ -203,7 +215,8 @@ bool Reducer::shows_in_bulk(const Filter& is_wanted) {
   return shows_in_bulk_.value_or(false);
 }
 
-const TestCase* Reducer::first_failing(std::span<const TestCase* const> tests, const Filter& is_wanted) {
+const TestCase* Reducer::first_failing(std::span<const TestCase* const> tests,
+                                       const Filter& is_wanted) {
   std::vector<const TestCase*> batch;
   std::vector<Script> scripts;
   for (const TestCase* test : tests) {

@@ -20,7 +20,8 @@ class Reducer {
   /// Runs a program as the sighting's was run: alone, or after the same others.
   Sighting run(const Sighting& like, const TestCase& test);
   /// Does that until a failure is wanted.
-  std::optional<Sighting> reproduce(const Sighting& like, const TestCase& test, int tries, const Filter& is_wanted);
+  std::optional<Sighting> reproduce(const Sighting& like, const TestCase& test, int tries,
+                                    const Filter& is_wanted);
   bool reproduces_each_time(const Sighting& sighting, int tries);
 
   static constexpr int kTries = 8;

@@ -15,7 +15,9 @@ Script::Script(const TestCase& test) : entry(test.entry) {
   }
   source = std::make_shared<const std::string>(print(renamed));
 
-  const Trace trace = run_program(compile(test.program, entry), test.profile, reference::make_pinned_scheduler).trace;
+  const Trace trace =
+      run_program(compile(test.program, entry), test.profile, reference::make_pinned_scheduler)
+          .trace;
   duration = std::chrono::milliseconds(trace.events.back().time / kMicrosPerMilli);
   events = trace.events.size();
   for (const std::string& log : trace.logs) bytes_logged += log.size();

@@ -27,14 +27,16 @@ void note_end(Observed& observed, const Finished& process) {
   if (process.status == 0) return;
   const Breakdown breakdown{!process.status, process.status.value_or(0)};
   observed.detail = breakdown.describe("the process");
-  observed.errors = process.errors.substr(process.errors.size() - std::min(process.errors.size(), kMostErrorsShown));
+  observed.errors = process.errors.substr(process.errors.size() -
+                                          std::min(process.errors.size(), kMostErrorsShown));
   if (breakdown.is_hang) {
     observed.end = End::Hung;
     return;
   }
   observed.exit_code = WEXITSTATUS(breakdown.status);
   // A shell script passes its command's signal on as 128 and the number.
-  observed.end = WIFSIGNALED(breakdown.status) || observed.exit_code > 128 ? End::Crashed : End::Failed;
+  observed.end =
+      WIFSIGNALED(breakdown.status) || observed.exit_code > 128 ? End::Crashed : End::Failed;
 }
 
 class RuntimeRunner final : public Runner {
@@ -50,7 +52,8 @@ class RuntimeRunner final : public Runner {
     return {outcome.reader.probed,
             process.status ? std::chrono::steady_clock::now() - start : outcome.start_up,
             !process.status && !process.ran_away,
-            process.ran_away ? "it printed without end" : ending.detail + ". Its stderr ends:\n" + ending.errors};
+            process.ran_away ? "it printed without end"
+                             : ending.detail + ". Its stderr ends:\n" + ending.errors};
   }
 
   Observed run_alone(const Script& script) override { return observe("alone", {&script, 1})[0]; }
@@ -110,9 +113,10 @@ class RuntimeRunner final : public Runner {
     return folder_.write(
         is_module ? "program.mjs" : "program.cjs",
         fmt::format(
-            "{}{}((programs) => {{\n{}{}{}runInRuntime({}, {}, programs);\n}})([{}]);\n{}",
+            "{}{}((programs) => {{\n{}{}{}runInRuntime({}, {}, programs, this);\n}})([{}]);\n{}",
             program.starts_with("\"use strict\"") ? "\"use strict\";\n" : "",
-            needs_import ? "import { createRequire as harnessRequire } from \"node:module\";\n" : "",
+            needs_import ? "import { createRequire as harnessRequire } from \"node:module\";\n"
+                         : "",
             shared_harness(), mode == "probe" ? probe_harness() : "", kRuntimeHarness, job.dump(),
             needs_import ? "harnessRequire(import.meta.url)"
                          : "typeof require === \"function\" ? require : undefined",
@@ -122,7 +126,9 @@ class RuntimeRunner final : public Runner {
   Outcome run(std::string_view mode, std::span<const Script> scripts) const {
     // Room for a program that polls, and so logs far more on a real clock.
     std::size_t most_records = 50'000;
-    Watch watch{.patience = launch_.start_up_limit, .interrupted = launch_.interrupted, .later_patience = patience};
+    Watch watch{.patience = launch_.start_up_limit,
+                .interrupted = launch_.interrupted,
+                .later_patience = patience};
     for (const Script& script : scripts) {
       watch.later_patience = std::max(watch.later_patience, patience + 2 * script.duration);
       watch.most_bytes += 100 * script.events + 8 * script.bytes_logged;
@@ -135,7 +141,8 @@ class RuntimeRunner final : public Runner {
       if (pace == Pace::Advanced) outcome.start_up = std::chrono::steady_clock::now() - start;
       return pace;
     };
-    outcome.process = run_to_end(fill_in(launch_.command, "{}", write_file(mode, scripts)), folder_, watch);
+    outcome.process =
+        run_to_end(fill_in(launch_.command, "{}", write_file(mode, scripts)), folder_, watch);
     return outcome;
   }
 

@@ -17,7 +17,8 @@ constexpr std::array<std::string_view, 8> kSymptomNames{
 
 void add_form_of_delay(const Program& program, NodeId call, Traits& traits) {
   const Symbol callee = program[program.child(call, 0)].name;
-  if ((callee != "setTimeout"_name && callee != "setInterval"_name) || program[call].child_count < 3)
+  if ((callee != "setTimeout"_name && callee != "setInterval"_name) ||
+      program[call].child_count < 3)
     return;
   if (program[call].child_count > 3) traits.insert("timer arguments");
   const Node& delay = program[program.child(call, 2)];
@@ -32,7 +33,8 @@ void add_form_of_delay(const Program& program, NodeId call, Traits& traits) {
   }
 }
 
-/// Ways of doing the same thing share a name, so that a fault keeps its traits however it is shrunk.
+/// Ways of doing the same thing share a name, so that a fault keeps its traits however it is
+/// shrunk.
 void add_traits(const Program& program, NodeId id, Traits& traits) {
   const Node& node = program[id];
   if (node.kind == Kind::Call) add_form_of_delay(program, id, traits);
@@ -79,7 +81,8 @@ Traits traits_behind(const Trace& trace, std::optional<std::size_t> event) {
   if (!event) return traits;
   const std::vector<WorkId> causes = trace.causes();
   std::vector<bool> seen(causes.size());
-  for (WorkId work = trace.events[*event].work; work != kNoWork && !seen[work]; work = causes[work]) {
+  for (WorkId work = trace.events[*event].work; work != kNoWork && !seen[work];
+       work = causes[work]) {
     seen[work] = true;
     add_kind_of(trace.works[work], traits);
   }
@@ -88,7 +91,9 @@ Traits traits_behind(const Trace& trace, std::optional<std::size_t> event) {
 
 }  // namespace
 
-std::string_view name_of(Symptom symptom) { return kSymptomNames[static_cast<std::size_t>(symptom)]; }
+std::string_view name_of(Symptom symptom) {
+  return kSymptomNames[static_cast<std::size_t>(symptom)];
+}
 
 std::optional<Symptom> symptom_named(std::string_view name) {
   const auto* found = std::ranges::find(kSymptomNames, name);
@@ -120,6 +125,11 @@ Signature::Signature(Symptom how, Rule broken, const TestCase& test, const Trace
     if (event.kind == EventKind::Reject) needs.insert("rejected promise");
     if (event.kind == EventKind::Cancel) needs.insert("cancel");
   }
+}
+
+bool Signature::may_lead_to(const Signature& other) const {
+  return symptom == Symptom::Lost && other.symptom == Symptom::Hang && !needs.empty() &&
+         std::ranges::includes(other.needs, needs);
 }
 
 bool Signature::explains(const Signature& other) const {

@@ -21,11 +21,14 @@ struct Signature {
 
   Signature() = default;
   /// `nearest` is the permitted run that agrees with the engine for longest.
-  Signature(Symptom how, Rule broken, const TestCase& test, const Trace& nearest, const Departure& departure);
+  Signature(Symptom how, Rule broken, const TestCase& test, const Trace& nearest,
+            const Departure& departure);
 
   /// Whether another failure shows in the same way, in the same kind of work, and in a program that
   /// has all that this one has. So this one has to be shrunk, and the other need not be.
   bool explains(const Signature& other) const;
+  /// Whether this is lost work, and the other a hang, as when the work was to clear an interval.
+  bool may_lead_to(const Signature& other) const;
 
   Symptom symptom = Symptom::Lost;
   Rule rule = Rule::ExactlyOnce;

@@ -34,7 +34,7 @@ class Triage {
       : engine_(engine), options_(options), baseline_(options.baseline), result_(result) {}
 
   // Each round shrinks the smallest failures that nothing explains yet. A script goes before a
-  // module, as it is easier to paste.
+  // module, as it is easier to paste, and a hang goes last, as it is slow to shrink.
   void run(std::list<Sighting> waiting) {
     try_the_known();
     set_aside_races(waiting);
@@ -44,18 +44,25 @@ class Triage {
       return true;
     });
     waiting.sort([](const Sighting& first, const Sighting& second) {
-      return std::pair(first.test.entry, first.test.program.capacity()) <
-             std::pair(second.test.entry, second.test.program.capacity());
+      const auto rank = [](const Sighting& sighting) {
+        return std::tuple(sighting.observed.end == End::Hung, sighting.test.entry,
+                          sighting.test.program.capacity());
+      };
+      return rank(first) < rank(second);
     });
     while (!waiting.empty()) shrink_all(next_round(waiting));
 
     const auto count_of = [&](const std::string& digest) {
-      return static_cast<std::uint64_t>(std::ranges::count(result_.records, digest, &Record::finding));
+      return static_cast<std::uint64_t>(
+          std::ranges::count(result_.records, digest, &Record::finding));
     };
-    for (EngineFinding& finding : result_.findings) finding.count = count_of(digest_of(finding.example.test));
+    for (EngineFinding& finding : result_.findings)
+      finding.count = count_of(digest_of(finding.example.test));
     for (const Known& known : known_) {
       const std::uint64_t count = count_of(known.digest);
-      result_.known.push_back({!known.still_fails && !known.is_elusive && count == 0 && !options_.workload.is_interrupted(), count});
+      result_.known.push_back({!known.still_fails && !known.is_elusive && count == 0 &&
+                                   !options_.workload.is_interrupted(),
+                               count});
     }
   }
 
@@ -78,23 +85,28 @@ class Triage {
   }
 
   void try_the_known() {
-    for (const KnownFinding& finding : baseline_.findings) known_.push_back({digest_of(finding.test)});
+    for (const KnownFinding& finding : baseline_.findings)
+      known_.push_back({digest_of(finding.test)});
     in_parallel(known_.size(), [&](Reducer& reducer, std::size_t index) {
       const KnownFinding& finding = baseline_.findings[index];
-      Assessment then = assess(finding.test, {.lines = finding.actual, .end = End::Finished}, engine_, options_.strict);
+      Assessment then = assess(finding.test, {.lines = finding.actual, .end = End::Finished},
+                               engine_, options_.strict);
       if (finding.symptom) {
-        then.signature = {*finding.symptom, finding.rule, finding.test, pinned_run(finding.test).trace, {}};
+        then.signature = {
+            *finding.symptom, finding.rule, finding.test, pinned_run(finding.test).trace, {}};
       } else if (then.verdict != Verdict::Fail) {
         return;
       }
       bool fails_otherwise = false;
       const auto as_before = [&](const Signature& now) {
-        const bool is_alike = now.symptom == then.signature.symptom &&
-                              (now.symptom == Symptom::Exit || is_same_kind(now.rule, then.signature.rule));
+        const bool is_alike =
+            now.symptom == then.signature.symptom &&
+            (now.symptom == Symptom::Exit || is_same_kind(now.rule, then.signature.rule));
         fails_otherwise |= !is_alike;
         return is_alike;
       };
-      const std::optional<Sighting> again = reducer.reproduce({}, finding.test, Reducer::kTries, as_before);
+      const std::optional<Sighting> again =
+          reducer.reproduce({}, finding.test, Reducer::kTries, as_before);
       const bool is_timeless = then.signature.is_timeless;
       Known& known = known_[index];
       known.still_fails = again && (!is_timeless || again->observed.lines == finding.actual);
@@ -115,7 +127,8 @@ class Triage {
     const auto record = baseline_.records.find(digest_of(sighting.test));
     const std::string recorded = record == baseline_.records.end() ? "" : record->second.departure;
     std::atomic<bool> does = false;
-    const bool is_slow = sighting.observed.was_batched || sighting.assessment.verdict != Verdict::Fail;
+    const bool is_slow =
+        sighting.observed.was_batched || sighting.assessment.verdict != Verdict::Fail;
     in_parallel(is_slow ? kRetries / 4 : kRetries, [&](Reducer& reducer, std::size_t /*try*/) {
       if (does) return;
       const Assessment again = reducer.run(sighting, sighting.test).assessment;
@@ -130,23 +143,27 @@ class Triage {
   void set_aside_races(std::list<Sighting>& waiting) {
     const auto may_be_a_race = [&](const Sighting& sighting) {
       const Signature& signature = signature_of(sighting);
-      return !signature.is_timeless && ran_in_the_baseline(sighting) && sighting.observed.end != End::Undecided &&
+      return !signature.is_timeless && ran_in_the_baseline(sighting) &&
+             sighting.observed.end != End::Undecided &&
              (signature.symptom < Symptom::EarlyTimer || signature.symptom == Symptom::Exit);
     };
     const auto unexplained = std::ranges::count_if(waiting, [&](const Sighting& sighting) {
       return known_that_explains(signature_of(sighting)) == nullptr;
     });
-    if (known_.empty() || static_cast<std::uint64_t>(unexplained) > kFewRaces + result_.programs / kProgramsPerRace)
+    if (known_.empty() ||
+        static_cast<std::uint64_t>(unexplained) > kFewRaces + result_.programs / kProgramsPerRace)
       return;
     waiting.remove_if([&](const Sighting& sighting) {
-      if (!may_be_a_race(sighting) || steady_clock::now() - start_ > kTimeToSort / 2 || !still_does_as_recorded(sighting))
+      if (!may_be_a_race(sighting) || steady_clock::now() - start_ > kTimeToSort / 2 ||
+          !still_does_as_recorded(sighting))
         return false;
       if (const Known* known = known_that_explains(signature_of(sighting))) {
         put_down_to(known->digest, sighting);
         return true;
       }
       result_.races.push_back(sighting.index);
-      if (const auto record = baseline_.records.find(digest_of(sighting.test)); record != baseline_.records.end())
+      if (const auto record = baseline_.records.find(digest_of(sighting.test));
+          record != baseline_.records.end())
         result_.records.push_back(record->second);
       return true;
     });
@@ -171,8 +188,9 @@ class Triage {
   }
 
   void put_down_to(const std::string& finding, const Sighting& sighting) {
-    result_.records.push_back({sighting.index, digest_of(sighting.test), sighting.assessment.departure,
-                               finding, sighting.assessment.verdict != Verdict::Fail});
+    result_.records.push_back({sighting.index, digest_of(sighting.test),
+                               sighting.assessment.departure, finding,
+                               sighting.assessment.verdict != Verdict::Fail});
   }
 
   void leave_undecided(Sighting sighting) {
@@ -192,7 +210,8 @@ class Triage {
 
   /// Takes out of `waiting` the failures that need no shrinking, and those to shrink next.
   std::vector<Sighting> next_round(std::list<Sighting>& waiting) {
-    const auto elapsed = options_.workload.is_interrupted() ? steady_clock::duration::max() : steady_clock::now() - start_;
+    const auto elapsed = options_.workload.is_interrupted() ? steady_clock::duration::max()
+                                                            : steady_clock::now() - start_;
     waiting.remove_if([&](const Sighting& sighting) {
       const Signature& signature = signature_of(sighting);
       const Known* known = has_regressed(sighting) ? nullptr : known_that_explains(signature);
@@ -201,14 +220,21 @@ class Triage {
         put_down_to(known->digest, sighting);
         return true;
       }
-      return put_down_to_a_finding(sighting, [&](const Signature& found) { return found.explains(signature); }) ||
-             (elapsed > kTimeToTellApart && put_down_to_a_finding(sighting, [&](const Signature& found) {
+      return put_down_to_a_finding(sighting,
+                                   [&](const Signature& found) {
+                                     return found.explains(signature) ||
+                                            found.may_lead_to(signature);
+                                   }) ||
+             (elapsed > kTimeToTellApart &&
+              put_down_to_a_finding(sighting, [&](const Signature& found) {
                 return is_same_kind(found.rule, signature.rule);
               }));
     });
     if (elapsed > kTimeToSort) {
       for (Sighting& sighting : std::exchange(waiting, {})) {
-        sighting.assessment.explanation.insert(0, fmt::format("there was no time to confirm that it breaks {}: ", name_of(signature_of(sighting).rule)));
+        sighting.assessment.explanation.insert(
+            0, fmt::format("there was no time to confirm that it breaks {}: ",
+                           name_of(signature_of(sighting).rule)));
         leave_undecided(std::move(sighting));
       }
     }
@@ -221,7 +247,9 @@ class Triage {
       if (pass > 0 && (known_.empty() || !result_.findings.empty())) break;
       waiting.remove_if([&](Sighting& sighting) {
         const Signature& signature = signature_of(sighting);
-        const auto is_alike = [&](const Sighting& other) { return is_same_kind(signature_of(other).rule, signature.rule); };
+        const auto is_alike = [&](const Sighting& other) {
+          return is_same_kind(signature_of(other).rule, signature.rule);
+        };
         if (round.size() == width || (pass == 0 && std::ranges::any_of(round, is_alike)) ||
             (pass < 2 && !has_regressed(sighting) && known_that_explains(signature) != nullptr))
           return false;
@@ -234,21 +262,25 @@ class Triage {
 
   void shrink_all(std::vector<Sighting> round) {
     if (options_.on_progress)
-      options_.on_progress(fmt::format("{} programs; shrinking {} failures", result_.programs, round.size()));
+      options_.on_progress(
+          fmt::format("{} programs; shrinking {} failures", result_.programs, round.size()));
     // After an interrupt, a failure stands as it was seen.
     std::vector<std::optional<Sighting>> reduced(round.begin(), round.end());
     in_parallel(round.size(), [&](Reducer& reducer, std::size_t index) {
       // What is new for certain must not turn into a known fault that its program has too.
-      const bool avoids_the_known = has_regressed(round[index]) && known_that_explains(signature_of(round[index])) == nullptr;
+      const bool avoids_the_known =
+          has_regressed(round[index]) && known_that_explains(signature_of(round[index])) == nullptr;
       reduced[index] = reducer.reduce(round[index], [&](const Signature& signature) {
         return !avoids_the_known || known_that_explains(signature) == nullptr;
       });
-      if (std::optional<Sighting>& shrunk = reduced[index]; shrunk && known_that_explains(signature_of(*shrunk)) == nullptr)
+      if (std::optional<Sighting>& shrunk = reduced[index];
+          shrunk && known_that_explains(signature_of(*shrunk)) == nullptr)
         shrunk->is_intermittent = !reducer.reproduces_each_time(*shrunk, Reducer::kTries / 2);
     });
     for (std::size_t index = 0; index < round.size(); ++index) {
       // A crash is a fact, whether or not it comes again.
-      if (!reduced[index] && signature_of(round[index]).symptom == Symptom::Crash) reduced[index] = round[index];
+      if (!reduced[index] && signature_of(round[index]).symptom == Symptom::Crash)
+        reduced[index] = round[index];
       if (reduced[index]) {
         sort_confirmed(round[index], std::move(*reduced[index]));
       } else {
@@ -260,7 +292,8 @@ class Triage {
   void sort_unconfirmed(Sighting sighting) {
     if (const Known* known = known_that_explains(signature_of(sighting)))
       return put_down_to(known->digest, sighting);
-    sighting.assessment.explanation.insert(0, fmt::format("it broke {} once, and not again: ", name_of(signature_of(sighting).rule)));
+    sighting.assessment.explanation.insert(
+        0, fmt::format("it broke {} once, and not again: ", name_of(signature_of(sighting).rule)));
     leave_undecided(std::move(sighting));
   }
 
@@ -268,12 +301,14 @@ class Triage {
     const Signature& signature = signature_of(shrunk);
     if (const Known* known = has_regressed(original) ? nullptr : known_that_explains(signature))
       return put_down_to(known->digest, original);
-    if (put_down_to_a_finding(original, [&](const Signature& found) { return found.explains(signature); }))
+    if (put_down_to_a_finding(original,
+                              [&](const Signature& found) { return found.explains(signature); }))
       return;
     const std::string digest = digest_of(shrunk.test);
     std::erase_if(result_.findings, [&](const EngineFinding& earlier) {
       const std::string earlier_digest = digest_of(earlier.example.test);
-      if (earlier_digest != digest && !signature.explains(signature_of(earlier.example))) return false;
+      if (earlier_digest != digest && !signature.explains(signature_of(earlier.example)))
+        return false;
       for (Record& record : result_.records) {
         if (record.finding == earlier_digest) record.finding = digest;
       }

@@ -44,7 +44,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
       if (row == 0 || column == 0) continue;
       cell = std::min({table[row - 1][column] + 1, table[row][column - 1] + 1,
                        table[row - 1][column - 1] + (from[row - 1] == to[column - 1] ? 0 : 1)});
-      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] && from[row - 2] == to[column - 1])
+      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] &&
+          from[row - 2] == to[column - 1])
         cell = std::min(cell, table[row - 2][column - 2] + 1);
     }
   }
@@ -60,7 +61,8 @@ bool is_number(std::string_view text) {
 std::optional<std::string_view> directive_meant_by(std::string name, const std::string& value) {
   constexpr std::size_t kLongestSlip = 16;
   if (name.size() > kLongestSlip) name.resize(kLongestSlip);
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const std::array<std::pair<std::string_view, bool>, 5> known{
       {{"expect", false},
        {"profile", profile_named(value).has_value()},
@@ -69,8 +71,8 @@ std::optional<std::string_view> directive_meant_by(std::string name, const std::
        {"click", value.find(" at ") != std::string::npos}}};
   for (const auto& [directive, value_fits] : known) {
     const bool starts_alike =
-        name.starts_with(directive) && (value_fits || directive == "expect" ||
-                                        name.find_first_of(":=") == directive.size());
+        name.starts_with(directive) &&
+        (value_fits || directive == "expect" || name.find_first_of(":=") == directive.size());
     const bool takes_any_value = directive == "expect" || directive == "profile";
     const std::size_t most_edits = value_fits ? 2 : static_cast<std::size_t>(takes_any_value);
     if (starts_alike || edit_distance(name, directive) <= most_edits) return directive;
@@ -108,8 +110,10 @@ void apply(Directives& directives, std::u16string_view name, std::u16string_view
         position,
         fmt::format("this case is in format {}, and this loopcheck reads format {}; upgrade it",
                     value, kCaseFormat));
-  } else if (const auto meant = directive_meant_by(to_utf8(name), value); meant && name != u"click") {
-    throw InputError(position, fmt::format("unknown directive `@{}`; did you mean `@{}`?", to_utf8(name), *meant));
+  } else if (const auto meant = directive_meant_by(to_utf8(name), value);
+             meant && name != u"click") {
+    throw InputError(position, fmt::format("unknown directive `@{}`; did you mean `@{}`?",
+                                           to_utf8(name), *meant));
   }
 }
 

@@ -21,7 +21,8 @@ struct Directives {
   int exit_code = 0;
 };
 
-/// Throws InputError at a malformed or misspelt directive. Comments such as `// @param` are left alone.
+/// Throws InputError at a malformed or misspelt directive. Comments such as `// @param` are left
+/// alone.
 Directives read_directives(std::string_view source);
 
 std::string write_case(std::string_view description, const Directives& directives,

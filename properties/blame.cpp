@@ -123,7 +123,9 @@ bool is_same_kind(Rule first, Rule second) {
   return first == second || (is_about_jobs(first) && is_about_jobs(second));
 }
 
-Rule rule_for_jobs(const RuleSet& tags) { return first_among(kJobRules, tags).value_or(Rule::JobFifo); }
+Rule rule_for_jobs(const RuleSet& tags) {
+  return first_among(kJobRules, tags).value_or(Rule::JobFifo);
+}
 
 Rule rule_between_tasks(const Trace& trace, WorkId first, WorkId second, Profile profile) {
   const Work& a = trace.works[first];
@@ -139,7 +141,8 @@ Rule rule_between_tasks(const Trace& trace, WorkId first, WorkId second, Profile
                  ? Rule::NodeDelayCoercion
                  : Rule::TimerPass;
     }
-    if (a.source == Source::Timer && !in_node && (first > second || coerced_delay(a.delay, profile) > coerced_delay(b.delay, profile)))
+    if (a.source == Source::Timer && !in_node &&
+        (first > second || coerced_delay(a.delay, profile) > coerced_delay(b.delay, profile)))
       return Rule::TimerOtherPairs;
     if (a.source == Source::Port && !in_node && a.subject != b.subject) return Rule::CrossPort;
     return rule_for_fifo(a.source, profile);

@@ -46,7 +46,8 @@ class Campaign {
     CampaignResult result;
     std::map<std::uint64_t, Workers::News> unmerged;
     std::uint64_t merged_chunks = 0;
-    Workers workers(workload_.jobs, workload_.supervision(), [this](Workers::Link& link) { work(link); });
+    Workers workers(workload_.jobs, workload_.supervision(),
+                    [this](Workers::Link& link) { work(link); });
     while (std::optional<Workers::News> news = workers.next()) {
       if (news->breakdown) shared_->has_failure = true;
       // A worker that breaks down on its way out, as on a leak, has its last chunk merged already.
@@ -77,8 +78,9 @@ class Campaign {
 
   void work(Workers::Link& link) {
     // The first chunk always runs, so that no run passes without checking anything.
-    while (!shared_->has_failure && (workload_.programs || shared_->next_chunk == 0 ||
-                                     std::chrono::steady_clock::now() - start_ < workload_.duration)) {
+    while (!shared_->has_failure &&
+           (workload_.programs || shared_->next_chunk == 0 ||
+            std::chrono::steady_clock::now() - start_ < workload_.duration)) {
       Progress progress{.chunk = shared_->next_chunk++};
       std::uint64_t position = progress.chunk * kChunkSize;
       if (position >= case_count_) return;

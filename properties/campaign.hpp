@@ -37,7 +37,9 @@ struct Workload {
   const std::atomic<bool>* interrupted = nullptr;
 
   bool is_interrupted() const { return interrupted != nullptr && *interrupted; }
-  Supervision supervision() const { return {timeout.value_or(Supervision().patience), interrupted}; }
+  Supervision supervision() const {
+    return {timeout.value_or(Supervision().patience), interrupted};
+  }
 };
 
 struct Totals {

@@ -41,7 +41,8 @@ Comparison compare(const TestCase& test, const SchedulerFactory& candidate,
   return compare(executable, test.profile, candidate, options);
 }
 
-Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate, const std::function<void(const TestCase&)>& before_each) {
+Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate,
+                       const std::function<void(const TestCase&)>& before_each) {
   const Comparison original = compare(test, candidate);
   if (!original.violation) return as_finding(test, candidate);
   const Violation& first = *original.violation;
@@ -59,9 +60,11 @@ Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate, 
 
 Finding as_finding(TestCase test, const SchedulerFactory& candidate) {
   Comparison result = compare(test, candidate);
-  return {std::move(test),
-          result.violation.value_or(Violation{Rule::PinnedOrder, 0, "the scheduler failed once, and not on the same program again"}),
-          std::move(result.expected), std::move(result.actual)};
+  return {
+      std::move(test),
+      result.violation.value_or(Violation{
+          Rule::PinnedOrder, 0, "the scheduler failed once, and not on the same program again"}),
+      std::move(result.expected), std::move(result.actual)};
 }
 
 std::string as_corpus_case(const TestCase& test, Rule rule, std::string_view description) {

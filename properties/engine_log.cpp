@@ -55,9 +55,10 @@ std::string without_colours(std::string_view line) {
 class Vocabulary {
  public:
   Vocabulary(const Program& program, const Lines& printed) {
-    learn("undefined null true false NaN Infinity e object function string number boolean status "
-          "fulfilled rejected value reason Error TypeError RangeError ReferenceError AggregateError "
-          "0123456789.,:+-'[]{}");
+    learn(
+        "undefined null true false NaN Infinity e object function string number boolean status "
+        "fulfilled rejected value reason Error TypeError RangeError ReferenceError AggregateError "
+        "0123456789.,:+-'[]{}");
     for (const NodeId id : program.walk(program.root)) {
       if (program[id].kind == Kind::String) learn(to_utf8(program.text(id)));
     }
@@ -93,7 +94,8 @@ class Vocabulary {
     starts_a_part[0] = true;
     for (std::size_t start = 0; start < word.size(); ++start) {
       for (std::size_t length = 1;
-           starts_a_part[start] && length <= std::min(kLongestPart, word.size() - start); ++length) {
+           starts_a_part[start] && length <= std::min(kLongestPart, word.size() - start);
+           ++length) {
         if (pieces_.contains(word.substr(start, length))) starts_a_part[start + length] = true;
       }
     }
@@ -126,8 +128,10 @@ EngineLog::EngineLog(Lines copied, const Program& program, const Run& pinned)
     : EngineLog(std::move(copied)) {
   const Lines printed = pinned.trace.lines();
   const auto prints = [&](auto test) { return std::ranges::any_of(printed, test); };
-  const bool has_colours = prints([](const std::string& line) { return line != without_colours(line); });
-  const bool has_trailing_space = prints([](const std::string& line) { return line.ends_with(' ') || line.ends_with('\t'); });
+  const bool has_colours =
+      prints([](const std::string& line) { return line != without_colours(line); });
+  const bool has_trailing_space =
+      prints([](const std::string& line) { return line.ends_with(' ') || line.ends_with('\t'); });
   const bool has_blanks = prints([](const std::string& line) { return line.empty(); });
   for (std::string& line : lines) {
     if (!has_colours) line = without_colours(line);
@@ -155,7 +159,8 @@ EngineLog::EngineLog(Lines copied, const Program& program, const Run& pinned)
   if (!has_blanks) return;
   for (std::size_t at = 0; !printed.front().empty() && at < lines.size() && lines[at].empty(); ++at)
     origins[at] = Origin::Noise;
-  for (std::size_t at = lines.size(); !printed.back().empty() && at > 0 && lines[at - 1].empty(); --at)
+  for (std::size_t at = lines.size(); !printed.back().empty() && at > 0 && lines[at - 1].empty();
+       --at)
     origins[at - 1] = Origin::Noise;
 }
 
@@ -227,7 +232,8 @@ bool LogMatcher::follow(const Log& log) {
     if (std::ranges::mismatch(lines, std::span(log_.lines).subspan(from)).in1 == lines.end())
       add_place(from + lines.size());
     if (message_end != 0)
-      follow_gap(log.text, log.text.substr(message_start, message_end - message_start), from, lines.size());
+      follow_gap(log.text, log.text.substr(message_start, message_end - message_start), from,
+                 lines.size());
     if (log.objects.empty()) continue;
     follow_layout(log.text, from);
     // An object that is laid out as Node does it, with other contents, is another object.

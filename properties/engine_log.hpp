@@ -39,7 +39,10 @@ struct EngineLog {
 /// an object. So if only that one matches, nothing is proved either way.
 class LogMatcher {
  public:
-  LogMatcher(const EngineLog& log, bool guesses) : log_(log), guesses_(guesses) { add_place(0); places_.swap(next_places_); }
+  LogMatcher(const EngineLog& log, bool guesses) : log_(log), guesses_(guesses) {
+    add_place(0);
+    places_.swap(next_places_);
+  }
 
   /// Returns false if the engine's log does not go on like that.
   bool follow(const Log& log);
@@ -56,7 +59,8 @@ class LogMatcher {
   void add_place(std::size_t place);
   /// Each of these adds the places that the text can lead to from `from`.
   void follow_layout(std::string_view text, std::size_t from);
-  void follow_gap(std::string_view text, std::string_view gap, std::size_t from, std::size_t most_lines);
+  void follow_gap(std::string_view text, std::string_view gap, std::size_t from,
+                  std::size_t most_lines);
   bool advance();
 
   const EngineLog& log_;

@@ -26,8 +26,9 @@ Finding shrink_breakdown(const TestCase& test, const SchedulerFactory& candidate
   hasty.patience /= 100;
   TestCase shrunk = reparsed(test).value_or(test);
   for (const Supervision& with : {hasty, supervision}) {
-    TestCase smallest = shrink(test, [&](const TestCase& smaller) { return recurs(smaller, with); },
-                               supervision.interrupted);
+    TestCase smallest = shrink(
+        test, [&](const TestCase& smaller) { return recurs(smaller, with); },
+        supervision.interrupted);
     if (!supervision.is_interrupted() && !recurs(smallest, supervision)) continue;
     shrunk = std::move(smallest);
     break;
@@ -44,18 +45,22 @@ std::optional<Breakdown> breakdown_of(const Executable& executable, Profile prof
   const auto start = std::chrono::steady_clock::now();
   run_program(executable, profile, reference::make_pinned_scheduler, {.limits = limits});
   supervision.patience += 20 * (std::chrono::steady_clock::now() - start);
-  const std::optional<Workers::News> news = Workers(1, supervision, [&](Workers::Link& /*link*/) {
-    run_program(executable, profile, candidate, {.limits = limits});
-  }).next();
+  const std::optional<Workers::News> news =
+      Workers(1, supervision, [&](Workers::Link& /*link*/) {
+        run_program(executable, profile, candidate, {.limits = limits});
+      }).next();
   return news ? news->breakdown : std::nullopt;
 }
 
 Comparison compare_isolated(const Executable& executable, Profile profile,
                             const SchedulerFactory& candidate, const RunOptions& options) {
-  const std::optional<Breakdown> breakdown = breakdown_of(executable, profile, candidate, options.limits);
+  const std::optional<Breakdown> breakdown =
+      breakdown_of(executable, profile, candidate, options.limits);
   if (!breakdown) return compare(executable, profile, candidate, options);
-  return {Verdict::Fail, as_violation(*breakdown),
-          run_program(executable, profile, reference::make_pinned_scheduler, options), {}};
+  return {Verdict::Fail,
+          as_violation(*breakdown),
+          run_program(executable, profile, reference::make_pinned_scheduler, options),
+          {}};
 }
 
 Finding shrink_isolated(const TestCase& test, const SchedulerFactory& candidate,
@@ -64,13 +69,17 @@ Finding shrink_isolated(const TestCase& test, const SchedulerFactory& candidate,
   // One worker does all the steps, since a process for each would take ten times as long.
   Supervision quiet = supervision;
   quiet.is_quiet = true;
-  const std::optional<Workers::News> news = Workers(1, quiet, [&](Workers::Link& link) {
-    const auto announce = [&](const TestCase& smaller) { link.begin_step(print(smaller.program)); };
-    announce(test);
-    link.send(print(shrink_failure(test, candidate, announce).test.program));
-  }).next();
+  const std::optional<Workers::News> news =
+      Workers(1, quiet, [&](Workers::Link& link) {
+        const auto announce = [&](const TestCase& smaller) {
+          link.begin_step(print(smaller.program));
+        };
+        announce(test);
+        link.send(print(shrink_failure(test, candidate, announce).test.program));
+      }).next();
   TestCase last{parse(news ? news->text : print(test.program)), test.profile, test.entry};
-  if (news && news->breakdown) return shrink_breakdown(last, candidate, *news->breakdown, supervision);
+  if (news && news->breakdown)
+    return shrink_breakdown(last, candidate, *news->breakdown, supervision);
   return as_finding(std::move(last), candidate);
 }
 

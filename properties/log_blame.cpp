@@ -51,7 +51,8 @@ bool continues_a_callback(const Trace& trace, std::size_t at) {
 Rule rule_for_early_task(const Trace& trace, std::size_t first, std::size_t second, WorkId early,
                          Profile profile) {
   std::set<WorkId> ancestors;
-  for (WorkId work = early; work != kNoWork; work = trace.works[work].parent) ancestors.insert(work);
+  for (WorkId work = early; work != kNoWork; work = trace.works[work].parent)
+    ancestors.insert(work);
   std::optional<Rule> found;
   for (std::size_t at = start_of_callback(trace, first); at < second; ++at) {
     const Event& event = trace.events[at];
@@ -111,21 +112,27 @@ Rule rule_for_swap(const Trace& trace, std::size_t first, std::size_t second, Pr
     }
   }
   const Rule rule = rule_for_jobs(tags);
-  const bool is_plain = rule == Rule::JobFifo || rule == Rule::ReactionOrder || rule == Rule::AwaitCost;
-  if (due_source != Source::Tick && trace.works[run].source != Source::Tick && !(follows_a_tick && is_plain))
+  const bool is_plain =
+      rule == Rule::JobFifo || rule == Rule::ReactionOrder || rule == Rule::AwaitCost;
+  if (due_source != Source::Tick && trace.works[run].source != Source::Tick &&
+      !(follows_a_tick && is_plain))
     return rule;
-  return entry == Entry::Module && causes[due] == 0 && causes[run] == 0 ? Rule::EntryMode : Rule::Drain;
+  return entry == Entry::Module && causes[due] == 0 && causes[run] == 0 ? Rule::EntryMode
+                                                                        : Rule::Drain;
 }
 
-Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile profile, Entry entry) {
+Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile profile,
+                        Entry entry) {
   if (departure.slip == Slip::Swapped)
     return rule_for_swap(trace, *departure.due, *departure.came, profile, entry);
   if (departure.slip == Slip::Extra) {
     // The run ends in the middle of the report only if nothing handles the error.
     const Event& last = trace.events.back();
-    if (!departure.due && last.kind == EventKind::Begin && trace.works[last.work].source == Source::Error)
+    if (!departure.due && last.kind == EventKind::Begin &&
+        trace.works[last.work].source == Source::Error)
       return Rule::ThrowWithHandler;
-    if (const auto clear = rule_of_last_clear(trace, departure.due.value_or(trace.events.size()), profile))
+    if (const auto clear =
+            rule_of_last_clear(trace, departure.due.value_or(trace.events.size()), profile))
       return *clear;
     return cites(trace, Rule::Unref) ? Rule::Unref : Rule::ExactlyOnce;
   }
@@ -143,7 +150,8 @@ struct Logger {
     at = line < events.size() ? events[line] : trace.events.size() - 1;
     work = trace.events[start_of_callback(trace, at)].work;
     task = task_of(trace, trace.causes(), work);
-    if (source() == Source::Error && trace.works[trace.works[task].parent].source == Source::Rejection)
+    if (source() == Source::Error &&
+        trace.works[trace.works[task].parent].source == Source::Rejection)
       task = trace.works[task].parent;
   }
 
@@ -177,14 +185,16 @@ Rule habit_between_timers(const Logger& due, const Logger& came) {
 
 }  // namespace
 
-Departure find_departure(const Trace& nearest, std::size_t followed, std::span<const std::string> rest) {
+Departure find_departure(const Trace& nearest, std::size_t followed,
+                         std::span<const std::string> rest) {
   const Lines all = nearest.lines();
   const std::vector<std::size_t> events = nearest.events_of_lines();
   if (followed >= all.size()) return {Slip::Extra};
   Departure departure{Slip::Lost, events[followed]};
   const bool is_lost = std::ranges::count(rest, all[followed]) == 0;
   if (rest.empty()) return departure;
-  const auto came = std::find(all.begin() + static_cast<std::ptrdiff_t>(followed) + 1, all.end(), rest[0]);
+  const auto came =
+      std::find(all.begin() + static_cast<std::ptrdiff_t>(followed) + 1, all.end(), rest[0]);
   if (came == all.end()) {
     departure.slip = is_lost ? Slip::Changed : Slip::Extra;
   } else {
@@ -194,7 +204,8 @@ Departure find_departure(const Trace& nearest, std::size_t followed, std::span<c
   return departure;
 }
 
-Rule broken_promise(const Trace& nearest, const Departure& departure, Profile profile, Entry entry) {
+Rule broken_promise(const Trace& nearest, const Departure& departure, Profile profile,
+                    Entry entry) {
   const Rule rule = promise_behind(rule_for_departure(nearest, departure, profile, entry));
   return is_binding(rule, profile) ? rule : Rule::ExactlyOnce;
 }
@@ -202,14 +213,17 @@ Rule broken_promise(const Trace& nearest, const Departure& departure, Profile pr
 Rule broken_habit(const Trace& in_node, const Trace& other, std::size_t followed) {
   const Logger due(in_node, followed);
   const Logger came(other, followed);
-  const auto involves = [&](Source source) { return due.source() == source || came.source() == source; };
+  const auto involves = [&](Source source) {
+    return due.source() == source || came.source() == source;
+  };
   if (involves(Source::Rejection)) return Rule::RejectionsInDrain;
   if (involves(Source::Error)) return Rule::HandlerBeforeJobs;
   if (due.work != due.task || came.work != came.task) {
     if (cites(in_node, Rule::ThrowPostponesDrain, due.at) || came.follows(EventKind::Throw))
       return Rule::ThrowPostponesDrain;
   }
-  if (involves(Source::Close)) return due.source() == came.source() ? Rule::CloseReverse : Rule::ClosePhase;
+  if (involves(Source::Close))
+    return due.source() == came.source() ? Rule::CloseReverse : Rule::ClosePhase;
   if (involves(Source::Port)) return Rule::PortInPoll;
   if (due.source() == Source::Timer && came.source() == Source::Timer)
     return habit_between_timers(due, came);

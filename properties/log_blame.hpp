@@ -27,7 +27,8 @@ struct Departure {
 };
 
 /// The first `followed` lines of the run were matched, and `rest` is what is left of the log.
-Departure find_departure(const Trace& nearest, std::size_t followed, std::span<const std::string> rest);
+Departure find_departure(const Trace& nearest, std::size_t followed,
+                         std::span<const std::string> rest);
 
 /// Always a rule that a standard or a manual promises, and that has no waiver.
 Rule broken_promise(const Trace& nearest, const Departure& departure, Profile profile, Entry entry);

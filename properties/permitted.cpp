@@ -53,9 +53,11 @@ Search follow_log(const Executable& executable, Profile profile, const EngineLog
               explorer.path().empty()};
     }
     if (!run->why_inexact.empty()) why_inexact = run->why_inexact;
-    if ((!matcher.unmatched() && !run->ran_to_its_end()) || matcher.place() < judgement.at) continue;
+    if ((!matcher.unmatched() && !run->ran_to_its_end()) || matcher.place() < judgement.at)
+      continue;
     if (matcher.place() > judgement.at || !has_nearest) {
-      judgement = {.verdict = Verdict::Fail, .at = matcher.place(), .followed = matcher.lines_followed()};
+      judgement = {
+          .verdict = Verdict::Fail, .at = matcher.place(), .followed = matcher.lines_followed()};
       search.path = explorer.path();
       has_nearest = true;
     }
@@ -185,13 +187,16 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
   Judgement& judgement = lenient.judgement;
   if (judgement.verdict == Verdict::Fail) {
     note_departure(judgement, log);
-    judgement.rule = broken_promise(judgement.nearest.trace, judgement.departure, profile, executable.entry);
+    judgement.rule =
+        broken_promise(judgement.nearest.trace, judgement.departure, profile, executable.entry);
   }
-  if (lenient.was_forced || (!options.strict && profile != Profile::Node)) return std::move(judgement);
+  if (lenient.was_forced || (!options.strict && profile != Profile::Node))
+    return std::move(judgement);
 
   // A difference that would only be counted is not worth a long search.
   stricter.budget = options.budget;
-  if (strict.verdict == Verdict::Inconclusive && (options.strict || judgement.verdict != Verdict::Pass))
+  if (strict.verdict == Verdict::Inconclusive &&
+      (options.strict || judgement.verdict != Verdict::Pass))
     strict = search_for(executable, profile, log, stricter).judgement;
   strict.runs = judgement.runs += strict.runs;
   if (strict.verdict == Verdict::Pass) return strict;
@@ -200,7 +205,8 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
     strict.rule = stricter_rule(executable, profile, log, stricter, strict, lenient);
     if (judgement.verdict == Verdict::Pass) judgement.difference = strict.rule;
   }
-  return options.strict && judgement.verdict != Verdict::Fail ? std::move(strict) : std::move(judgement);
+  return options.strict && judgement.verdict != Verdict::Fail ? std::move(strict)
+                                                              : std::move(judgement);
 }
 
 std::string describe_departure(const Judgement& judgement, const Lines& log) {
@@ -230,7 +236,8 @@ std::vector<std::optional<Rule>> free_steps(const Executable& executable, Profil
       if (events[at].work == work) return ++at > 0;
       const Explorer::Path& path = explorer.path();
       if (!freedoms[at])
-        freedoms[at] = last_departure(path).value_or(path.empty() ? Rule::IoCompletion : path.back().rule);
+        freedoms[at] =
+            last_departure(path).value_or(path.empty() ? Rule::IoCompletion : path.back().rule);
       return false;
     };
     while (explorer.next({.on_begin = follow_events})) at = 0;

@@ -193,7 +193,9 @@ class EditList {
 
   void add_plain_job(NodeId call) {
     if (program_[program_.child(call, 0)].name != "nextTick"_name) return;
-    edits.emplace_back([=](Program& program) { program.set_child(call, 0, Builder(program).name("queueMicrotask"_name)); });
+    edits.emplace_back([=](Program& program) {
+      program.set_child(call, 0, Builder(program).name("queueMicrotask"_name));
+    });
   }
 
   void add_function_edits(NodeId id) {
@@ -233,14 +235,16 @@ std::optional<TestCase> reparsed(const TestCase& test) {
   }
 }
 
-TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails, const std::atomic<bool>* stop) {
+TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails,
+                const std::atomic<bool>* stop) {
   const auto pick = [&](std::span<const TestCase> one) {
     return still_fails(one[0]) ? std::optional<std::size_t>(0) : std::nullopt;
   };
   return shrink_in_bulk(test, 1, pick, stop);
 }
 
-TestCase shrink_in_bulk(const TestCase& test, std::size_t width, const Pick& pick, const std::atomic<bool>* stop) {
+TestCase shrink_in_bulk(const TestCase& test, std::size_t width, const Pick& pick,
+                        const std::atomic<bool>* stop) {
   TestCase best = reparsed(test).value_or(test);
   std::vector<Edit> edits = EditList(best.program).edits;
   for (std::size_t next = 0, tried = 0; tried < edits.size() && (stop == nullptr || !*stop);) {

@@ -12,12 +12,14 @@ namespace loopcheck {
 /// Applies the first simplification that `still_fails` accepts, until there is none. Candidates are
 /// valid for the case's profile, and have the positions of their printed text, as does the result.
 /// Once `stop` is set, it returns the smallest case so far.
-TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails, const std::atomic<bool>* stop = nullptr);
+TestCase shrink(const TestCase& test, const std::function<bool(const TestCase&)>& still_fails,
+                const std::atomic<bool>* stop = nullptr);
 
 /// The same, for a check that is cheaper in bulk. `pick` gets up to `width` simplifications at a
 /// time, and returns the index of one that still fails.
 using Pick = std::function<std::optional<std::size_t>(std::span<const TestCase>)>;
-TestCase shrink_in_bulk(const TestCase& test, std::size_t width, const Pick& pick, const std::atomic<bool>* stop = nullptr);
+TestCase shrink_in_bulk(const TestCase& test, std::size_t width, const Pick& pick,
+                        const std::atomic<bool>* stop = nullptr);
 
 /// Yields each valid case that is one step simpler, the boldest steps first.
 class Simplifications {

@@ -51,7 +51,8 @@ Seconds processor_time_of(pid_t process) {
 }  // namespace
 
 std::shared_ptr<void> map_shared_memory(std::size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) fail_to("map memory");
   return {memory, [bytes](void* start) { munmap(start, bytes); }};
 }
@@ -60,7 +61,8 @@ std::string Breakdown::describe(std::string_view subject) const {
   if (is_hang) return fmt::format("{} did not end", subject);
   if (!WIFSIGNALED(status))
     return fmt::format("{} ended with exit code {}", subject, WEXITSTATUS(status));
-  return fmt::format("{} was killed by signal {} ({})", subject, WTERMSIG(status), strsignal(WTERMSIG(status)));
+  return fmt::format("{} was killed by signal {} ({})", subject, WTERMSIG(status),
+                     strsignal(WTERMSIG(status)));
 }
 
 struct Workers::Board {
@@ -173,7 +175,8 @@ std::optional<Workers::News> Workers::next() {
     std::erase_if(workers_, [](const auto& worker) { return worker->process == 0; });
     if (workers_.empty() || supervision_.is_interrupted()) return std::nullopt;
     std::vector<pollfd> pipes(workers_.size());
-    std::ranges::transform(workers_, pipes.begin(), [](const auto& worker) { return pollfd{worker->pipe, POLLIN, 0}; });
+    std::ranges::transform(workers_, pipes.begin(),
+                           [](const auto& worker) { return pollfd{worker->pipe, POLLIN, 0}; });
     poll(pipes.data(), pipes.size(), kTimeBetweenLooks.count());
     // Ctrl-C reaches the workers too, and one that it ends has not crashed.
     if (supervision_.is_interrupted()) return std::nullopt;

@@ -64,7 +64,8 @@ class Workers {
     std::optional<Breakdown> breakdown = {};
   };
 
-  Workers(std::size_t count, const Supervision& supervision, const std::function<void(Link&)>& work);
+  Workers(std::size_t count, const Supervision& supervision,
+          const std::function<void(Link&)>& work);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers();

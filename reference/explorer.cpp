@@ -39,8 +39,7 @@ Run Explorer::run(RunOptions hooks) {
 
 std::optional<Run> Explorer::next(RunOptions hooks) {
   if (runs_ > 0) {
-    while (!path_.empty() && path_.back().taken + 1 == path_.back().count)
-      path_.pop_back();
+    while (!path_.empty() && path_.back().taken + 1 == path_.back().count) path_.pop_back();
     is_exhausted_ = path_.empty();
     if (is_exhausted_ || !has_budget()) return std::nullopt;
     ++path_.back().taken;

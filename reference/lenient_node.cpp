@@ -39,7 +39,8 @@ bool LenientNodeScheduler::is_alive() const {
 
 std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() const {
   std::vector<Step> steps;
-  const std::uint64_t next_immediate = immediates_.empty() ? UINT64_MAX : immediates_.begin()->first;
+  const std::uint64_t next_immediate =
+      immediates_.empty() ? UINT64_MAX : immediates_.begin()->first;
   const bool in_batch = next_immediate < batch_end_;
   const bool alive = is_alive();
   const bool may_turn = !in_batch && !owes_a_timer();
@@ -95,7 +96,8 @@ Rule LenientNodeScheduler::freedom_among(const std::vector<Step>& steps) const {
   if (!has(Kind::Timer) && !has(Kind::DueTimer)) return Rule::PollBatch;
   if (!has(Kind::Immediate) && !has(Kind::Io)) return Rule::NodeTimerOrder;
   if (phase_ == Phase::Start) return Rule::OpeningTimerPhase;
-  return phase_ == Phase::Timers && has(Kind::Immediate) ? Rule::TimerThenImmediate : Rule::TimerPass;
+  return phase_ == Phase::Timers && has(Kind::Immediate) ? Rule::TimerThenImmediate
+                                                         : Rule::TimerPass;
 }
 
 // A port that closes with nobody listening is left out of the history, so that the search does not

@@ -1,4 +1,5 @@
-// What may happen between two callbacks: ticks, microtasks, and the reports of throws and rejections.
+// What may happen between two callbacks: ticks, microtasks, and the reports of throws and
+// rejections.
 #include <algorithm>
 #include <utility>
 
@@ -38,7 +39,8 @@ void LenientNodeScheduler::drain_in_any_way(bool in_round, bool is_final) {
       const auto is_fresh = [&](const std::deque<DueReport>& reports) {
         return reports.empty() || reports.front().turn + 1 >= turn_;
       };
-      if (!report_one(true, !is_final && is_fresh(due_unhandled_) && is_fresh(due_handled_))) return;
+      if (!report_one(true, !is_final && is_fresh(due_unhandled_) && is_fresh(due_handled_)))
+        return;
       has_just_reported = true;
       in_round = false;
     }
@@ -48,7 +50,8 @@ void LenientNodeScheduler::drain_in_any_way(bool in_round, bool is_final) {
 // Any that waits may go next, or all may wait for one more job.
 std::optional<WorkId> LenientNodeScheduler::report_an_error() {
   if (error_reports_.empty()) return std::nullopt;
-  const std::size_t choice = choose(Rule::HandlerBeforeJobs, error_reports_.size() + (has_jobs() ? 1 : 0));
+  const std::size_t choice =
+      choose(Rule::HandlerBeforeJobs, error_reports_.size() + (has_jobs() ? 1 : 0));
   if (choice == error_reports_.size()) return std::nullopt;
   const WorkId report = error_reports_[choice];
   error_reports_.erase(error_reports_.begin() + static_cast<std::ptrdiff_t>(choice));

@@ -95,7 +95,8 @@ NodeScheduler::ListPointer NodeScheduler::first_due_list(Instant time, bool wait
   std::ranges::transform(lists, expiries.begin(), &TimerList::expiry);
   const std::optional<std::size_t> due = environment_->first_due(expiries, time, waited);
   if (due && lists_by_expiry_.size() > 1)
-    host_.cite(lists[*due]->key < lists_by_key_.rbegin()->first ? Rule::NodeTimerPair : Rule::NodeTimerOrder);
+    host_.cite(lists[*due]->key < lists_by_key_.rbegin()->first ? Rule::NodeTimerPair
+                                                                : Rule::NodeTimerOrder);
   return due ? lists[*due] : nullptr;
 }
 

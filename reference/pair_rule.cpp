@@ -10,7 +10,8 @@ void PairRule::add(WorkId timer, Wait wait) {
   List& list = lists_.try_emplace(wait.least_delay, List{wait.first_start}).first->second;
   lists_by_age_.erase({list.since, wait.least_delay});
   const auto lingering = lingering_since_.extract(wait.least_delay);
-  list.since = std::min({list.since, wait.first_start, lingering ? lingering.mapped() : UINT64_MAX});
+  list.since =
+      std::min({list.since, wait.first_start, lingering ? lingering.mapped() : UINT64_MAX});
   list.timers.emplace(wait.first_start, timer);
   lists_by_age_.emplace(list.since, wait.least_delay);
 }

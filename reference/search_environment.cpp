@@ -106,16 +106,15 @@ Instant SearchEnvironment::read_timer_clock(bool starts_timer) {
 }
 
 bool SearchEnvironment::require_at_least(Instant later, Instant earlier, Millis gap) {
-  return constraints_.require(later.reading, earlier.reading,
-                              earlier.offset - later.offset + gap);
+  return constraints_.require(later.reading, earlier.reading, earlier.offset - later.offset + gap);
 }
 
 bool SearchEnvironment::require_first_due(std::span<const Instant> deadlines, std::size_t index,
                                           Instant time) {
   const bool none = index == deadlines.size();
   for (std::size_t other = 0; other < deadlines.size(); ++other) {
-    if (other != index && !require_at_least(deadlines[other], none ? time : deadlines[index],
-                                            other < index ? 1 : 0))
+    if (other != index &&
+        !require_at_least(deadlines[other], none ? time : deadlines[index], other < index ? 1 : 0))
       return false;
   }
   return none || require_at_least(time, deadlines[index]);
@@ -140,7 +139,8 @@ std::optional<std::size_t> SearchEnvironment::first_due(std::span<const Instant>
       return !is_possible;
     });
     const std::size_t count = options.size();
-    return Explorer::Decision{none > 1 ? Rule::CrossList : Rule::TimerClock, count, std::move(options)};
+    return Explorer::Decision{none > 1 ? Rule::CrossList : Rule::TimerClock, count,
+                              std::move(options)};
   });
   require_first_due(deadlines, choice, time);
   spend_effort(4 * deadlines.size());
@@ -165,8 +165,7 @@ void SearchEnvironment::reached_state(std::uint64_t state, std::span<const Insta
     const std::vector<std::optional<Millis>> gaps = constraints_.least_gaps_from(from.reading);
     for (const Instant& to : all) {
       const std::optional<Millis> gap = gaps[to.reading];
-      zone.push_back(gap ? *gap + to.offset - from.offset
-                         : std::numeric_limits<Millis>::min());
+      zone.push_back(gap ? *gap + to.offset - from.offset : std::numeric_limits<Millis>::min());
     }
   }
   std::vector<Explorer::Zone>& earlier = explorer_.visited_[with_traits(state)];

@@ -20,7 +20,8 @@ const ALL_LATE = `const real = Promise.all;
 
 // Without timers the runs are quick, and the same every time.
 const without = ["--without", "timeouts,intervals,io,ports,timers-promises,busy-waits"];
-const onNode = (text, ...options) => json(["conform", "--engine", "node", ...preload(text), ...options]);
+const onNode = (text, ...options) =>
+  json(["conform", "--engine", "node", ...preload(text), ...options]);
 const recorded = onNode(FINALLY_EARLY, "--programs", 160, "--seed", 1, ...without);
 const save = (name, report) => ["--baseline", write(name, JSON.stringify(report))];
 const known = save("known.json", recorded);
@@ -74,7 +75,10 @@ test("a format 1 baseline accepts its own finding, and nothing else", () => {
   const narrow = onNode(losing('typeof d === "string"'), ...old, both);
   assert.deepEqual([narrow.status, narrow.accepted[0].count], [0, 1]);
   assert.equal(onNode(losing("true"), ...old, both).status, 1);
-  assert.equal(onNode(losing("true"), ...old, "--programs", 8, "--seed", 1, "--without", "intervals").status, 1);
+  assert.equal(
+    onNode(losing("true"), ...old, "--programs", 8, "--seed", 1, "--without", "intervals").status,
+    1,
+  );
 });
 
 test("a baseline of another engine or profile is refused", () => {

@@ -6,7 +6,8 @@ const path = require("node:path");
 const { test } = require("node:test");
 const { root, binary, scratch, json, write, summary, clean } = require("./support");
 
-const onChromium = (...options) => json(["conform", "--seed", 1, "--engine", "chromium", ...options]);
+const onChromium = (...options) =>
+  json(["conform", "--seed", 1, "--engine", "chromium", ...options]);
 
 test("Chromium raises no alarm, on generated programs or on the corpus", () => {
   const report = onChromium("--programs", 60);
@@ -26,7 +27,10 @@ test("a program's fetch reaches no server, and its failure breaks no rule", asyn
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}/`;
   const fetches = write("fetches.js", `fetch("${url}").then(() => console.log("fetched"));`);
-  const child = spawn(binary, ["conform", "--engine", "chromium", "--jobs", "1", fetches], { cwd: scratch, stdio: "ignore" });
+  const child = spawn(binary, ["conform", "--engine", "chromium", "--jobs", "1", fetches], {
+    cwd: scratch,
+    stdio: "ignore",
+  });
   const [status] = await once(child, "exit");
   server.close();
   assert.deepEqual([status, requests], [3, 0]);

@@ -4,7 +4,9 @@ const { test } = require("node:test");
 const { loopcheck, json, write } = require("./support");
 
 const check = (source, input, ...options) =>
-  loopcheck(["check", write("checked.js", source), "-", "--profile", "node", ...options], { input });
+  loopcheck(["check", write("checked.js", source), "-", "--profile", "node", ...options], {
+    input,
+  });
 const statusOf = (...all) => check(...all).status;
 
 test("orders lists the permitted outputs, and check judges a log", () => {
@@ -19,10 +21,16 @@ test("orders lists the permitted outputs, and check judges a log", () => {
     ["script", "timer", "immediate"],
   ]);
 
-  assert.equal(loopcheck(["check", race, write("good.log", "\ufeffscript\r\ntimer\r\nimmediate")]).status, 0);
+  assert.equal(
+    loopcheck(["check", race, write("good.log", "\ufeffscript\r\ntimer\r\nimmediate")]).status,
+    0,
+  );
   const bad = loopcheck(["check", race, "-"], { input: "timer\nscript\nimmediate\n" });
   assert.equal(bad.status, 1);
-  assert.match(bad.stdout, /line 1 is `timer`, but what could come there is `script`\nRule: run-to-completion/);
+  assert.match(
+    bad.stdout,
+    /line 1 is `timer`, but what could come there is `script`\nRule: run-to-completion/,
+  );
 });
 
 test("check ignores trailing space in a log, unless the program prints some", () => {
@@ -35,7 +43,12 @@ test("check does not guess the profile, and a spent budget is not a pass", () =>
   const plain = write("plain.js", "console.log(1);");
   assert.equal(loopcheck(["check", plain, "-"], { input: "1\n" }).status, 2);
   assert.equal(loopcheck(["check", plain, "-", "--profile", "node"], { input: "1\n" }).status, 0);
-  const endless = json(["orders", write("endless.js", "setInterval(() => {});"), "--max-tasks", 100]);
+  const endless = json([
+    "orders",
+    write("endless.js", "setInterval(() => {});"),
+    "--max-tasks",
+    100,
+  ]);
   assert.deepEqual([endless.status, endless.complete], [3, false]);
 });
 
@@ -46,7 +59,10 @@ test("what Node really prints passes, in colour and with its stderr", () => {
     setTimeout(() => console.log("two\\nlines", { a: [1, "é"] }), 2 ** 31);
     setTimeout(() => { console.log(new Error("logged")); throw new Error("fatal"); }, 30);`;
   const env = { PATH: process.env.PATH, FORCE_COLOR: "1" };
-  const { stdout } = spawnSync("sh", ["-c", 'node "$0" 2>&1', write("real.js", source)], { env, encoding: "utf8" });
+  const { stdout } = spawnSync("sh", ["-c", 'node "$0" 2>&1', write("real.js", source)], {
+    env,
+    encoding: "utf8",
+  });
   assert.ok(stdout.includes("\x1b[33m") && stdout.includes("TimeoutOverflowWarning"));
   assert.equal(statusOf(source, stdout), 0);
   assert.equal(statusOf(source, "\n" + stdout), 0);
@@ -73,8 +89,12 @@ test("another engine's words for an error or an object break no rule", () => {
 });
 
 test("a difference from Node passes with a note, and fails with --strict", () => {
-  const source = 'setTimeout(() => { setTimeout(() => console.log("t")); setImmediate(() => console.log("i")); });';
-  assert.match(check(source, "t\ni").stdout, /^PASS.*\nDiffers from Node .*: timer-then-immediate\n$/);
+  const source =
+    'setTimeout(() => { setTimeout(() => console.log("t")); setImmediate(() => console.log("i")); });';
+  assert.match(
+    check(source, "t\ni").stdout,
+    /^PASS.*\nDiffers from Node .*: timer-then-immediate\n$/,
+  );
   assert.match(check(source, "t\ni", "--strict").stdout, /Rule: timer-then-immediate \(observed\)/);
 });
 
@@ -83,7 +103,11 @@ test("a program without choices is judged whole, however long it is", () => {
     "let n = 0; (function f() { if (++n < 30000) setTimeout(f); else console.log(n); })();",
     "let n = 0; for (let i = 0; i < 30000; i++) setTimeout(() => ++n === 30000 && console.log(n), i >> 1);",
   ]) {
-    for (const options of [["--profile", "node"], ["--profile", "node", "--strict"], ["--profile", "core"]]) {
+    for (const options of [
+      ["--profile", "node"],
+      ["--profile", "node", "--strict"],
+      ["--profile", "core"],
+    ]) {
       const file = write("long.js", source);
       const listed = json(["orders", file, ...options]);
       assert.deepEqual([listed.complete, listed.orders], [true, [["30000"]]]);

@@ -25,8 +25,15 @@ test("every rule has a corpus case", () => {
 });
 
 test("the tests that need a newer Node say that they were skipped", () => {
-  const older = write("older.cjs", 'Object.defineProperty(process.versions, "node", { value: "18.0.0" });');
-  const { status } = spawnSync(process.execPath, ["-r", older, path.join(__dirname, "conform.test.js")]);
+  const older = write(
+    "older.cjs",
+    'Object.defineProperty(process.versions, "node", { value: "18.0.0" });',
+  );
+  const { status } = spawnSync(process.execPath, [
+    "-r",
+    older,
+    path.join(__dirname, "conform.test.js"),
+  ]);
   assert.ok(read(root, "cli/CMakeLists.txt").includes(`SKIP_RETURN_CODE ${status} `));
 });
 

@@ -42,6 +42,18 @@ test("a fake clock that runs one timer at a time is advanced until nothing is pe
   assert.deepEqual(summary(onNode(clock, "--programs", 24)), clean);
 });
 
+test("a command that runs a module's file as a script is judged as a script", () => {
+  const runner = write(
+    "runner.cjs",
+    'new Function(require("fs").readFileSync(process.argv[2], "utf8"))();',
+  );
+  const module = write(
+    "module.mjs",
+    'process.nextTick(() => console.log("tick")); queueMicrotask(() => console.log("job"));',
+  );
+  assert.deepEqual(summary(conform("--engine", `node "${runner}" {}`, module)), clean);
+});
+
 test("a read that may fail is inconclusive, and says why", () => {
   for (const source of [
     'require("fs").readFile("/nonexistent", (error) => console.log(error ? "error" : "ok"));',
@@ -85,19 +97,30 @@ test("a shell that cannot clear a timer is not asked to", () => {
       setTimeout(run, delay) { waiting.push({ run, due: now + delay }); setImmediate(turn); },
     });`,
   );
-  const report = conform("--engine", `node "${shell}" {}`, "--programs", 24, "--without", "busy-waits");
+  const report = conform(
+    "--engine",
+    `node "${shell}" {}`,
+    "--programs",
+    24,
+    "--without",
+    "busy-waits",
+  );
   assert.deepEqual(summary(report), clean);
   assert.deepEqual([report.profile, report.left_out.clears], ["core", "no clearTimeout"]);
 });
 
 test("a difference from Node is counted in one line, and fails with --strict", () => {
   // Each timer is a little late, which nothing forbids.
-  const late = preload("const real = setTimeout; globalThis.setTimeout = (f, d) => real(f, d + 500);");
+  const late = preload(
+    "const real = setTimeout; globalThis.setTimeout = (f, d) => real(f, d + 30);",
+  );
   const overdue = program(`setTimeout(() => console.log("timer"), 1);
     setImmediate(() => console.log("immediate"));
     const end = Date.now() + 5; while (Date.now() < end);`);
   const { status, stdout } = loopcheck(["conform", "--engine", "node", ...late, overdue]);
   assert.equal(status, 0);
   assert.match(stdout, /^Differs from Node .*: 1 program \(opening-timer-phase 1\)$/m);
-  assert.deepEqual(rulesOf(conform("--engine", "node", ...late, overdue, "--strict")), ["opening-timer-phase"]);
+  assert.deepEqual(rulesOf(conform("--engine", "node", ...late, overdue, "--strict")), [
+    "opening-timer-phase",
+  ]);
 });

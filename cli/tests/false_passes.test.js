@@ -7,7 +7,8 @@ const { test } = require("node:test");
 const { binary, scratch, loopcheck, json, write, read } = require("./support");
 const { preload, program, wrapper, conform, onNode, rulesOf } = require("./on_node");
 
-const LOSES_TIMERS = "const real = setTimeout; globalThis.setTimeout = (f, d) => real(() => {}, d);";
+const LOSES_TIMERS =
+  "const real = setTimeout; globalThis.setTimeout = (f, d) => real(() => {}, d);";
 const timer = program('setTimeout(() => console.log("timer"), 30);');
 const afterManyTimers = (count, action) => `const real = setTimeout;
   let fired = 0;
@@ -61,7 +62,14 @@ test("a transpiler sees the programs of a batch", () => {
     const lower = (text) => text.replace(/"(?:[^"\\\n]|\\.)*"|await /g, (token) => token === "await " ? "await await " : token);
     new Function("require", "__filename", start < 0 ? source : source.slice(0, start) + lower(source.slice(start)))(require, __filename);`,
   );
-  const report = conform("--engine", `node "${transpiler}" {}`, "--profile", "ecmascript", "--programs", 24);
+  const report = conform(
+    "--engine",
+    `node "${transpiler}" {}`,
+    "--profile",
+    "ecmascript",
+    "--programs",
+    24,
+  );
   assert.equal(report.status, 1);
 });
 
@@ -81,7 +89,11 @@ test("a file that could not be run is no pass", () => {
     ["requestAnimationFrame(() => {});", 3],
     ["// @profile browser\n// @rule timer-pair\nsetTimeout(() => {});", 3],
   ])
-    assert.equal(loopcheck(["conform", "--engine", "node", timer, program(source)]).status, status, source);
+    assert.equal(
+      loopcheck(["conform", "--engine", "node", timer, program(source)]).status,
+      status,
+      source,
+    );
 });
 
 test("an interval that is a little early each time is caught, and so is a refresh that does nothing", () => {
@@ -96,10 +108,13 @@ test("an interval that is a little early each time is caught, and so is a refres
     return handle;
   };
   globalThis.clearInterval = (handle) => { handle.stopped = true; };`;
-  const interval = program("let n = 0; const id = setInterval(() => { if (++n === 8) clearInterval(id); }, 10);");
+  const interval = program(
+    "let n = 0; const id = setInterval(() => { if (++n === 8) clearInterval(id); }, 10);",
+  );
   assert.deepEqual(rulesOf(onNode(hasty, interval)), ["timer-not-early"]);
 
-  const idle = "Object.getPrototypeOf(setTimeout(() => {})).refresh = function () { return this; };";
+  const idle =
+    "Object.getPrototypeOf(setTimeout(() => {})).refresh = function () { return this; };";
   const refreshed = program(`const id = setTimeout(() => console.log("timer"), 64);
     const end = Date.now() + 32; while (Date.now() < end); id.refresh();`);
   assert.deepEqual(rulesOf(onNode(idle, refreshed)), ["refresh"]);
@@ -111,13 +126,24 @@ test("an unexpected exit code is blamed on Node's documentation", () => {
 });
 
 test("a report and its reproducer say what was judged, and how to run it again", () => {
-  const options = ["conform", "--engine", "node", ...preload(LOSES_TIMERS), "--without", "ports", timer];
+  const options = [
+    "conform",
+    "--engine",
+    "node",
+    ...preload(LOSES_TIMERS),
+    "--without",
+    "ports",
+    timer,
+  ];
   const { stdout } = loopcheck([...options, "--junit", "scope.xml"]);
   const saved = read(/^Saved: +(.*)$/m.exec(stdout)[1]);
   for (const text of [stdout, saved, read("scope.xml")]) {
     assert.ok(text.includes(`Engine:   node (${process.version})\n`));
     assert.match(text, /Profile: +node\n.*Preload: .*, which replaced setTimeout\n/);
-    assert.match(text, /Left out: ports \(left out by --without\)\n[^]*Only with --strict: .*close-phase/);
+    assert.match(
+      text,
+      /Left out: ports \(left out by --without\)\n[^]*Only with --strict: .*close-phase/,
+    );
   }
   const replay = /^\/\/ Replay: +loopcheck (.*)$/m.exec(saved)[1];
   assert.deepEqual(rulesOf(json(replay.split(" "))), ["exactly-once"]);
@@ -127,7 +153,10 @@ test("a report and its reproducer say what was judged, and how to run it again",
 test("findings of one rule have names of their own in JUnit", () => {
   const losesBoth = LOSES_TIMERS + "globalThis.queueMicrotask = () => {};";
   const job = program('queueMicrotask(() => console.log("job"));');
-  assert.deepEqual(rulesOf(onNode(losesBoth, timer, job, "--junit", "two.xml")), ["exactly-once", "exactly-once"]);
+  assert.deepEqual(rulesOf(onNode(losesBoth, timer, job, "--junit", "two.xml")), [
+    "exactly-once",
+    "exactly-once",
+  ]);
   assert.equal(new Set(read("two.xml").match(/<testcase .*?>/g)).size, 2);
 });
 
@@ -148,6 +177,9 @@ test("an engine gets a home of its own, with update checks off", () => {
   const engine = wrapper(`touch "$HOME/a" "$XDG_CACHE_HOME/b" "$DENO_DIR/c"
     [ "$DENO_NO_UPDATE_CHECK$DO_NOT_TRACK" = 11 ] && exec node "$1"`);
   const env = { PATH: process.env.PATH, HOME: home, XDG_CACHE_HOME: home, DENO_DIR: home };
-  const { status } = spawnSync(binary, ["conform", "--engine", engine, timer], { cwd: scratch, env });
+  const { status } = spawnSync(binary, ["conform", "--engine", engine, timer], {
+    cwd: scratch,
+    env,
+  });
   assert.deepEqual([status, fs.readdirSync(home)], [0, []]);
 });

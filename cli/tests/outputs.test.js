@@ -7,7 +7,13 @@ const { loopcheck, json, write, read } = require("./support");
 const CASE = '// @profile node\n// @rule drain\nconsole.log("a");\n// @expect a\n';
 
 test("no output overwrites an input or a case", () => {
-  const files = { "a.js": CASE, "b.js": CASE, "a.log": "a\n", "known.json": "{}", "made/000000.js": CASE };
+  const files = {
+    "a.js": CASE,
+    "b.js": CASE,
+    "a.log": "a\n",
+    "known.json": "{}",
+    "made/000000.js": CASE,
+  };
   for (const [name, text] of Object.entries(files)) write(name, text);
   for (const line of [
     "explain a.js --log a.log --html a.log",
@@ -24,8 +30,16 @@ test("no output overwrites an input or a case", () => {
     assert.match(stderr, /would overwrite/, line);
   }
   for (const [name, text] of Object.entries(files)) assert.equal(read(name), text);
-  for (const line of ["corpus a.js --junit report", "explain a.js --html a.html", "gen --out fresh"])
-    assert.deepEqual([1, 2].map(() => loopcheck(line.split(" ")).status), [0, 0], line);
+  for (const line of [
+    "corpus a.js --junit report",
+    "explain a.js --html a.html",
+    "gen --out fresh",
+  ])
+    assert.deepEqual(
+      [1, 2].map(() => loopcheck(line.split(" ")).status),
+      [0, 0],
+      line,
+    );
 });
 
 test("a saved case that was edited is kept", () => {
@@ -61,9 +75,26 @@ test("output that is lost is never exit code 0", () => {
 });
 
 test("a misspelt directive is refused, and another tool's comment is left alone", () => {
-  const statusWith = (comment) => loopcheck(["corpus", write("c.js", `// ${comment}\n${CASE}`)]).status;
-  for (const slip of ["@exti 1", "@profle node", "@Expect a", "@expected a", "@rules drain", "@exit: 1", "@format 2"])
+  const statusWith = (comment) =>
+    loopcheck(["corpus", write("c.js", `// ${comment}\n${CASE}`)]).status;
+  for (const slip of [
+    "@exti 1",
+    "@profle node",
+    "@Expect a",
+    "@expected a",
+    "@rules drain",
+    "@exit: 1",
+    "@format 2",
+  ])
     assert.equal(statusWith(slip), 2, slip);
-  for (const other of ["@format", "@ts-check", "@param x", "@export", "@file a.js", "@flow", "@formatter:off"])
+  for (const other of [
+    "@format",
+    "@ts-check",
+    "@param x",
+    "@export",
+    "@file a.js",
+    "@flow",
+    "@formatter:off",
+  ])
     assert.equal(statusWith(other), 0, other);
 });

@@ -47,4 +47,16 @@ const corpusCases = filesIn(path.join(root, "corpus"), /\.m?js$/);
 const summary = ({ status, failures, undecided }) => ({ status, failures, undecided });
 const clean = { status: 0, failures: [], undecided: [] };
 
-module.exports = { summary, clean, root, binary, scratch, loopcheck, json, write, read, filesIn, corpusCases };
+module.exports = {
+  summary,
+  clean,
+  root,
+  binary,
+  scratch,
+  loopcheck,
+  json,
+  write,
+  read,
+  filesIn,
+  corpusCases,
+};

@@ -78,8 +78,12 @@ test("shrink keeps the same failure, and blames no program for a command that al
     function go(n) { if (n > limits.retries) throw new Error("the bug"); setTimeout(() => go(n + 1), 1); }
     go(0);`,
   );
-  const shrink = (command) => loopcheck(["shrink", throws, "--profile", "node", "--command", command]);
-  assert.match(shrink("node {}").stdout, /^function go\(\) \{ throw new Error\("the bug"\); \}\ngo\(\);\n$/);
+  const shrink = (command) =>
+    loopcheck(["shrink", throws, "--profile", "node", "--command", command]);
+  assert.match(
+    shrink("node {}").stdout,
+    /^function go\(\) \{ throw new Error\("the bug"\); \}\ngo\(\);\n$/,
+  );
   const mistyped = shrink("node --no-such-option {}");
   assert.deepEqual([mistyped.status, mistyped.stdout], [2, ""]);
   assert.match(mistyped.stderr, /on an empty program too[^]*bad option/);
@@ -109,7 +113,8 @@ test("a scheduler that crashes or hangs gives a seed and a shrunk program", () =
 
 test("a signal ends a scheduler or a command that hangs, and leaves nothing behind", async () => {
   const temporary = fs.mkdtempSync(path.join(scratch, "tmp"));
-  const childrenOf = (pid) => spawnSync("pgrep", ["-P", pid], { encoding: "utf8" }).stdout.split("\n").filter(Boolean);
+  const childrenOf = (pid) =>
+    spawnSync("pgrep", ["-P", pid], { encoding: "utf8" }).stdout.split("\n").filter(Boolean);
   for (const [signal, ...command] of [
     ["SIGTERM", "verify", "--inject", "scheduler-hangs", "--programs", "100000"],
     ["SIGINT", "shrink", write("any.js", "1;"), "--command", 'sh -c "sleep 600" {}'],
@@ -121,7 +126,10 @@ test("a signal ends a scheduler or a command that hangs, and leaves nothing behi
     const children = childrenOf(child.pid);
     child.kill(signal);
     assert.deepEqual(await once(child, "exit"), [3, null]);
-    assert.deepEqual([children.filter((pid) => fs.existsSync(`/proc/${pid}`)), fs.readdirSync(temporary)], [[], []]);
+    assert.deepEqual(
+      [children.filter((pid) => fs.existsSync(`/proc/${pid}`)), fs.readdirSync(temporary)],
+      [[], []],
+    );
   }
 });
 

@@ -23,7 +23,8 @@ function record(...fields) {
  */
 function makeConsole(emit, format) {
   const log = (/** @type {unknown[]} */ ...values) => {
-    const text = values.length === 1 && typeof values[0] === "string" ? values[0] : format(...values);
+    const text =
+      values.length === 1 && typeof values[0] === "string" ? values[0] : format(...values);
     // An unpaired surrogate is not valid in the JSON of a record.
     emit(text.replace(/[\ud800-\udfff]/gu, "\ufffd"));
   };

@@ -58,7 +58,8 @@ class EndWatcher {
     const before = clock.now();
     if (this.quietTurns === 0) this.quietSince = before;
     const check = () => {
-      const mayFire = clock.now() > before && clock.now() - this.quietSince < this.pending.longestDelay + 100;
+      const mayFire =
+        clock.now() > before && clock.now() - this.quietSince < this.pending.longestDelay + 100;
       this.check(mayFire || this.quietTurns < 20);
     };
     /** @type {any} */
@@ -94,7 +95,10 @@ function runBatch(scope, programs, host, lines) {
   const startNext = () => {
     const index = next++;
     // A callback that comes after its program was over is still that program's.
-    scope.checkedConsole = makeConsole((text) => lines.push(record("log", index, text)), host.format);
+    scope.checkedConsole = makeConsole(
+      (text) => lines.push(record("log", index, text)),
+      host.format,
+    );
     isRunning = true;
     flush(record("begin"));
     programs[index](scope.checkedConsole);
@@ -117,8 +121,9 @@ function runBatch(scope, programs, host, lines) {
  * @param {((name: string) => any) | undefined} load
  * @param {((console: unknown) => void)[]} programs For a batch. They are code and not strings, so
  *   that a transpiler in front of the engine sees them.
+ * @param {unknown} topLevelThis
  */
-function runInRuntime(job, load, programs) {
+function runInRuntime(job, load, programs, topLevelThis) {
   /** @type {any} */
   const scope = globalThis;
   const print = scope.console.log.bind(scope.console);
@@ -151,6 +156,6 @@ function runInRuntime(job, load, programs) {
   );
   if (job.mode === "batch") return runBatch(scope, programs, host, lines);
   scope.checkedConsole = makeConsole((text) => print(record("log", 0, text)), host.format);
-  print(record("begin"));
+  print(record("begin", topLevelThis !== undefined));
   if (clock) new EndWatcher(scope, host, () => {}).start();
 }

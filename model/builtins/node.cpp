@@ -78,9 +78,10 @@ Completion emit(Runtime& runtime, Symbol event, std::initializer_list<Value> arg
 
 Value as_uncaught_error(Runtime& runtime, Value reason) {
   if (as<Error>(reason) != nullptr) return reason;
-  Error* error = runtime.new_error(
-      "Error"_name, runtime.engine_message("a promise was rejected with \"" +
-                                   describe_thrown(runtime, reason) + "\" and nothing handled it"));
+  Error* error =
+      runtime.new_error("Error"_name, runtime.engine_message("a promise was rejected with \"" +
+                                                             describe_thrown(runtime, reason) +
+                                                             "\" and nothing handled it"));
   error->define(runtime.heap, "name"_name, runtime.string("UnhandledPromiseRejection"));
   error->define(runtime.heap, "code"_name, runtime.string("ERR_UNHANDLED_REJECTION"), false);
   return error;

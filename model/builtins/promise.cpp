@@ -83,8 +83,8 @@ struct Tally : Object {
   void count_down(Runtime& runtime) {
     if (--remaining != 0) return;
     if (combinator != "any"_name) return runtime.promises.settle(resolver, {values});
-    Error* error =
-        runtime.new_error("AggregateError"_name, runtime.engine_message("All promises were rejected"));
+    Error* error = runtime.new_error("AggregateError"_name,
+                                     runtime.engine_message("All promises were rejected"));
     error->define(runtime.heap, "errors"_name, values, false);
     runtime.promises.settle(resolver, {error, true});
   }

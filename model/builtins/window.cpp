@@ -73,7 +73,8 @@ Completion fetch(const Call& call) {
   require_arguments(call, 1);
   Runtime& runtime = call.runtime;
   if (!call[0].is(Value::Type::String) || !to_text(runtime, call[0]).starts_with(u"data:"))
-    runtime.note_inexact_output("the program fetches something other than a data: URL, which may fail");
+    runtime.note_inexact_output(
+        "the program fetches something other than a data: URL, which may fail");
   Object* response = runtime.new_object(Class::Response);
   response->define(runtime.heap, "ok"_name, true);
   response->define(runtime.heap, "status"_name, 200.0);

@@ -57,7 +57,9 @@ void Recorder::log(std::string text, std::pair<std::size_t, std::size_t> objects
   trace_.logs.push_back(std::move(text));
   if (!options_.on_log) return;
   const std::string_view logged = trace_.logs.back();
-  if (!options_.on_log({logged, logged.substr(objects.first, objects.second - objects.first), engine_messages_})) throw Stop{};
+  if (!options_.on_log(
+          {logged, logged.substr(objects.first, objects.second - objects.first), engine_messages_}))
+    throw Stop{};
 }
 
 // Each log is searched for each of them, so only the latest are kept.

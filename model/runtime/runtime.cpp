@@ -155,7 +155,8 @@ void Runtime::run_idle_callback(WorkId work, bool timed_out) {
 }
 
 Value Runtime::self_resolution_error(PromiseId /*promise*/) {
-  return new_error("TypeError"_name, engine_message("Chaining cycle detected for promise #<Promise>"));
+  return new_error("TypeError"_name,
+                   engine_message("Chaining cycle detected for promise #<Promise>"));
 }
 
 void Runtime::report_rejection(PromiseId promise, bool handled) {

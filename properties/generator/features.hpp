@@ -51,7 +51,9 @@ struct FeatureInfo {
 };
 
 std::span<const FeatureInfo> feature_catalogue();
-inline const FeatureInfo& info_of(Feature feature) { return feature_catalogue()[static_cast<std::size_t>(feature)]; }
+inline const FeatureInfo& info_of(Feature feature) {
+  return feature_catalogue()[static_cast<std::size_t>(feature)];
+}
 std::optional<Feature> feature_named(std::string_view name);
 
 }  // namespace loopcheck

@@ -76,9 +76,7 @@ Generator::Generator(Program& program, Random& random, Profile profile,
   // Whatever was drawn, something has to be able to run a callback.
   for (const Feature basic : {Microtasks, Promises, Timeouts, Immediates}) {
     if (has(Microtasks) || has(Promises) || has(Timeouts) || has(Immediates)) break;
-    features_.set(basic,
-                  options.features.has(basic) &&
-                      info_of(basic).profiles.has(profile));
+    features_.set(basic, options.features.has(basic) && info_of(basic).profiles.has(profile));
   }
   actions_.reserve(128);
   actions_.push_back(&Generator::plain_log);

@@ -68,7 +68,8 @@ TEST_P(InjectedFault, IsCaughtAndBlamedOnItsRule) {
     if (fault.name == "scheduler-hangs") workload.timeout = std::chrono::milliseconds(300);
     const CampaignResult result = run_campaign(workload, fault.factory);
     if (!result.failure) FAIL() << "not caught with seed " << seed;
-    const Finding finding = shrink_isolated(*result.failure, fault.factory, result.breakdown, workload.supervision());
+    const Finding finding =
+        shrink_isolated(*result.failure, fault.factory, result.breakdown, workload.supervision());
     const std::string source = print(finding.test.program);
     EXPECT_EQ(name_of(finding.violation.rule), name_of(fault.rule)) << "seed " << seed << '\n'
                                                                     << source;

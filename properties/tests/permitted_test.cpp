@@ -52,10 +52,13 @@ TEST(NodeOrders, AZeroTimerRacesAnImmediateOnlyAtTheTop) {
   const std::string both = "setTimeout(say('t'), 0); setImmediate(say('i'));";
   EXPECT_EQ(orders_of(both, Profile::Node, kStrict), (Outputs{"ti", "it"}));
   EXPECT_EQ(orders_of(both + "spin(5);", Profile::Node, kStrict), (Outputs{"ti"}));
-  EXPECT_EQ(orders_of(both + "spin(5);", Profile::Node, kStrict, Entry::Module), (Outputs{"ti", "it"}));
-  EXPECT_EQ(orders_of("setTimeout(() => {" + both + "spin(5); });", Profile::Node, kStrict), (Outputs{"it"}));
+  EXPECT_EQ(orders_of(both + "spin(5);", Profile::Node, kStrict, Entry::Module),
+            (Outputs{"ti", "it"}));
+  EXPECT_EQ(orders_of("setTimeout(() => {" + both + "spin(5); });", Profile::Node, kStrict),
+            (Outputs{"it"}));
   // The one place where the guide promises it.
-  EXPECT_EQ(orders_of("require('fs').stat('.', () => {" + both + "spin(5); });", Profile::Node), (Outputs{"it"}));
+  EXPECT_EQ(orders_of("require('fs').stat('.', () => {" + both + "spin(5); });", Profile::Node),
+            (Outputs{"it"}));
 }
 
 TEST(NodeOrders, TheClockMayAdvanceBetweenAnyTwoStatements) {
@@ -68,7 +71,8 @@ TEST(NodeOrders, TheClockMayAdvanceBetweenAnyTwoStatements) {
 TEST(NodeOrders, MeasuredStartsBoundTheClock) {
   SearchOptions measured = kStrict;
   measured.timer_starts = {{10.0, 10.1}, {10.1, 10.2}};
-  EXPECT_EQ(verdict_on("setTimeout(say('a'), 50); setTimeout(say('b'), 1);", "ab", Profile::Node, kStrict),
+  EXPECT_EQ(verdict_on("setTimeout(say('a'), 50); setTimeout(say('b'), 1);", "ab", Profile::Node,
+                       kStrict),
             "pass");
   EXPECT_EQ(verdict_on("setTimeout(say('a'), 50); setTimeout(say('b'), 1);", "ab", Profile::Node,
                        measured),
@@ -116,15 +120,34 @@ const std::string kPort = "const { port1, port2 } = new MessageChannel();";
 // Where Bun or Deno prints the log, a case in corpus/engines says so.
 TEST(NodeOrders, WhatNothingPromisesFailsOnlyWhenStrict) {
   for (const auto& [rule, source, log] : std::vector<LogCase>{
-           {"close-phase", kPort + "port1.on('close', say('c')); setTimeout(() => { port1.close(); setImmediate(say('i')); });", "ci"},
-           {"rejections-in-drain", "process.on('unhandledRejection', say('u')); setTimeout(() => Promise.reject()); setTimeout(say('t'));", "tu"},
-           {"opening-timer-phase", "require('fs').stat('.', say('r')); setTimeout(say('t')); spin(20);", "rt"},
-           {"poll-batch", "const fs = require('fs'); fs.stat('.', () => { setImmediate(say('i')); fs.stat('.', say('r')); });", "ri"},
-           {"handler-before-jobs", "process.on('uncaughtException', say('h')); queueMicrotask(say('m')); throw 1;", "mh"},
-           {"node-timer-order", "setTimeout(say('a'), 9); setTimeout(say('b'), 1); setTimeout(say('c'), 5); spin(20); setTimeout(say('d'), 2);", "bdac"},
-           {"timer-then-immediate", "setTimeout(() => { setTimeout(say('t')); setImmediate(say('i')); });", "ti"},
-           {"refresh-place", "const a = setTimeout(say('a'), 9); setTimeout(say('b'), 9); a.refresh();", "ab"},
-           {"port-in-poll", kPort + "port1.once('message', say('m')); setImmediate(() => port2.postMessage(0)); setImmediate(say('i'));", "mi"}}) {
+           {"close-phase",
+            kPort + "port1.on('close', say('c')); setTimeout(() => { port1.close(); "
+                    "setImmediate(say('i')); });",
+            "ci"},
+           {"rejections-in-drain",
+            "process.on('unhandledRejection', say('u')); setTimeout(() => Promise.reject()); "
+            "setTimeout(say('t'));",
+            "tu"},
+           {"opening-timer-phase",
+            "require('fs').stat('.', say('r')); setTimeout(say('t')); spin(20);", "rt"},
+           {"poll-batch",
+            "const fs = require('fs'); fs.stat('.', () => { setImmediate(say('i')); fs.stat('.', "
+            "say('r')); });",
+            "ri"},
+           {"handler-before-jobs",
+            "process.on('uncaughtException', say('h')); queueMicrotask(say('m')); throw 1;", "mh"},
+           {"node-timer-order",
+            "setTimeout(say('a'), 9); setTimeout(say('b'), 1); setTimeout(say('c'), 5); spin(20); "
+            "setTimeout(say('d'), 2);",
+            "bdac"},
+           {"timer-then-immediate",
+            "setTimeout(() => { setTimeout(say('t')); setImmediate(say('i')); });", "ti"},
+           {"refresh-place",
+            "const a = setTimeout(say('a'), 9); setTimeout(say('b'), 9); a.refresh();", "ab"},
+           {"port-in-poll",
+            kPort + "port1.once('message', say('m')); setImmediate(() => port2.postMessage(0)); "
+                    "setImmediate(say('i'));",
+            "mi"}}) {
     EXPECT_EQ(verdict_on(source, log, Profile::Node), "pass") << rule;
     EXPECT_EQ(verdict_on(source, log, Profile::Node, kStrict), rule);
   }
@@ -134,15 +157,27 @@ TEST(NodeOrders, WhatIsPromisedAlwaysFails) {
   const std::string listens = "process.on('unhandledRejection', say('u'));";
   for (const auto& [rule, source, log] : std::vector<LogCase>{
            {"node-timer-pair", "setTimeout(say('a'), 1); setTimeout(say('b'), 2);", "ba"},
-           {"list-fifo", "setImmediate(say('i')); setTimeout(say('a'), 2); setTimeout(say('b'), 2);", "bia"},
-           {"immediate-batch", "setImmediate(() => { setTimeout(say('t')); spin(9); setImmediate(say('i')); });", "it"},
-           {"io-then-immediate", "require('fs').stat('.', () => { setTimeout(say('t')); setImmediate(say('i')); });", "ti"},
+           {"list-fifo",
+            "setImmediate(say('i')); setTimeout(say('a'), 2); setTimeout(say('b'), 2);", "bia"},
+           {"immediate-batch",
+            "setImmediate(() => { setTimeout(say('t')); spin(9); setImmediate(say('i')); });",
+            "it"},
+           {"io-then-immediate",
+            "require('fs').stat('.', () => { setTimeout(say('t')); setImmediate(say('i')); });",
+            "ti"},
            {"node-rejection-report", listens + "Promise.reject();", ""},
-           {"node-rejection-report", listens + "Promise.reject(); setImmediate(() => setImmediate(() => setImmediate(() => setImmediate(say('i')))));", "iu"},
-           {"throw-with-handler", "process.on('uncaughtException', say('h')); setImmediate(say('i')); throw 1;", "ih"},
+           {"node-rejection-report",
+            listens + "Promise.reject(); setImmediate(() => setImmediate(() => setImmediate(() => "
+                      "setImmediate(say('i')))));",
+            "iu"},
+           {"throw-with-handler",
+            "process.on('uncaughtException', say('h')); setImmediate(say('i')); throw 1;", "ih"},
            {"throw-with-handler", "setImmediate(say('i')); throw 1;", "i"},
            {"exactly-once", kPort + "port1.on('close', say('c')); port1.close();", ""},
-           {"node-port", kPort + "port1.onmessage = (e) => console.log(e.data); port2.postMessage('a'); port2.postMessage('b');", "ba"},
+           {"node-port",
+            kPort + "port1.onmessage = (e) => console.log(e.data); port2.postMessage('a'); "
+                    "port2.postMessage('b');",
+            "ba"},
            {"unref", "setTimeout(say('t'), 5).unref();", "t"}}) {
     EXPECT_EQ(verdict_on(source, log, Profile::Node), rule) << source;
     EXPECT_EQ(verdict_on(source, log, Profile::Node, kStrict), rule) << source;
@@ -278,7 +313,8 @@ RC_GTEST_PROP(Search, TheLenientSchedulerAloneCoversNodesOrders, ()) {
   reference::Explorer explorer(executable, test.profile, kLenient);
   for (;;) {
     LogMatcher matcher(log, false);
-    const auto run = explorer.next({.on_log = [&](const Log& line) { return matcher.follow(line); }});
+    const auto run =
+        explorer.next({.on_log = [&](const Log& line) { return matcher.follow(line); }});
     RC_PRE(run || explorer.is_complete());
     RC_ASSERT(run.has_value());
     if (run->ran_to_its_end() && matcher.is_at_end()) return;

@@ -4,10 +4,10 @@ const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const vm = require("node:vm");
+const { cpuNanosecondsPerItem, nodeWorks } = require("./node.js");
 
 const [resultsFile, loopcheck] = process.argv.slice(2);
-const chainLength = 1_000_000;
-const repetitions = 5;
+const repetitions = 3;
 
 /** For each work, each contender's nanoseconds per item. @type {Map<string, Map<string, number>>} */
 const figures = new Map();
@@ -24,34 +24,6 @@ async function median(measure) {
     values.push(await measure(repetition));
   return values.sort((first, second) => first - second)[repetitions >> 1];
 }
-
-/** @type {(items: number, work: () => Promise<unknown>) => Promise<number>} */
-async function cpuNanosecondsPerItem(items, work) {
-  const before = process.cpuUsage();
-  await work();
-  const { user, system } = process.cpuUsage(before);
-  return ((user + system) * 1000) / items;
-}
-
-/** The same work as in loop.cpp. @type {Record<string, () => Promise<unknown>>} */
-const chains = {
-  microtask_chain: () =>
-    new Promise((finish) => {
-      let done = 0;
-      const link = () => (++done < chainLength ? queueMicrotask(link) : finish(done));
-      queueMicrotask(link);
-    }),
-  async then_chain() {
-    for (let done = 0; done < chainLength;) {
-      let chain = Promise.resolve(done);
-      for (let link = 0; link < 1000; link++) chain = chain.then((count) => count + 1);
-      done = await chain;
-    }
-  },
-  async await_loop() {
-    for (let done = 0; done < chainLength;) done += await Promise.resolve(1);
-  },
-};
 
 /** @type {(programs: number, jobs: number, seed: number) => number} */
 function verifyNanoseconds(programs, jobs, seed) {
@@ -103,30 +75,24 @@ function nodeNanoseconds(programs, seed) {
   });
 }
 
-/** @type {[string, number | undefined][]} */
-const targets = [
-  ["set_and_fire 100000", 4],
-  ["set_and_fire 1000000", 2],
-  ["cancel_and_set 100000", 5],
-  ["cancel_and_set 1000000", 2],
-  ["microtask_chain", 3],
-  ["then_chain", 2],
-  ["await_loop", 2],
-  ["verify", 5],
-  ["verify on two jobs", 1.8],
-  ["generated_programs", undefined],
-];
+/** Against the fastest peer, it is twice the speed. @type {Record<string, number | undefined>} */
+const otherTargets = { verify: 5, "verify on two jobs": 1.8, generated_programs: undefined };
 
 async function main() {
   for (const result of JSON.parse(fs.readFileSync(resultsFile, "utf8")).benchmarks) {
     if (result.error_occurred) throw new Error(`${result.name}: ${result.error_message}`);
-    const [work, contender, size = ""] = result.run_name.split("/");
+    const [work, contender, ...settings] = result.run_name.split("/");
+    const sizes = settings.filter(Number).join(" turn ");
     if (result.aggregate_name === "median")
-      note(`${work} ${size}`.trim(), contender, 1e9 / result.items_per_second);
+      note(`${work} ${sizes}`.trim(), contender, 1e9 / result.items_per_second);
   }
   const node = "Node " + process.versions.node;
-  for (const [work, chain] of Object.entries(chains))
-    note(work, node, await median(() => cpuNanosecondsPerItem(chainLength, chain)));
+  for (const [name, measure] of nodeWorks) {
+    const nanoseconds = await median(measure);
+    // Node reads its clock for each timer, so it has the same figure however often the others turn.
+    for (const work of figures.keys())
+      if (work === name || work.startsWith(name + " turn")) note(work, node, nanoseconds);
+  }
   note("verify", "loopcheck", await median((seed) => verifyNanoseconds(5000, 1, seed)));
   note("verify", node, await median((seed) => nodeNanoseconds(5000, seed)));
   note("verify on two jobs", "one job", await median((seed) => verifyNanoseconds(30_000, 1, seed)));
@@ -137,9 +103,10 @@ async function main() {
   );
 
   console.log(
-    "work".padEnd(24) + "ns each".padStart(9) + "ratio".padStart(8) + "  target      against",
+    "work".padEnd(32) + "ns each".padStart(9) + "ratio".padStart(8) + "  target      against",
   );
-  for (const [work, target] of targets) {
+  for (const work of [...figures.keys()].sort()) {
+    const target = work in otherTargets ? otherTargets[work] : 2;
     const all = [...(figures.get(work) ?? [])];
     const own = all.find(([contender]) => contender === "loopcheck")?.[1] ?? NaN;
     const peers = all
@@ -151,7 +118,7 @@ async function main() {
       .map(([contender, nanoseconds]) => `${contender} ${nanoseconds.toFixed(1)}`)
       .join(", ");
     console.log(
-      `${work.padEnd(24)}${own.toFixed(1).padStart(9)}${ratio.toFixed(1).padStart(7)}x  ${verdict.padEnd(12)}${against}`,
+      `${work.padEnd(32)}${own.toFixed(1).padStart(9)}${ratio.toFixed(1).padStart(7)}x  ${verdict.padEnd(12)}${against}`,
     );
   }
 }

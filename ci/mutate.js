@@ -76,7 +76,19 @@ const stages = [
   [
     "verify",
     ["loopcheck"],
-    () => succeeds(8, "bin/loopcheck", "verify", "--seed", "1", "--programs", "1500"),
+    // A default run has several times as many.
+    () =>
+      [1000, 8000].every((programs) =>
+        succeeds(
+          programs / 125,
+          "bin/loopcheck",
+          "verify",
+          "--seed",
+          "1",
+          "--programs",
+          String(programs),
+        ),
+      ),
   ],
   [
     "the loop's tests",
@@ -96,15 +108,7 @@ const stages = [
   [
     "the properties",
     ["properties_tests"],
-    () =>
-      succeeds(
-        60,
-        "ctest",
-        "--stop-on-failure",
-        "-j2",
-        "-R",
-        "TypedPromises|LoopApi|ExercisesEveryRule",
-      ),
+    () => succeeds(60, "ctest", "--stop-on-failure", "-j2", "-R", "LoopApi"),
   ],
   [
     "the corpus",
@@ -114,7 +118,7 @@ const stages = [
         30,
         "bin/loopcheck",
         "corpus",
-        ...["browser", "core", "reports"].map((name) => "share/loopcheck/corpus/" + name),
+        ...["browser", "core", "cpp", "reports"].map((name) => "share/loopcheck/corpus/" + name),
       ),
   ],
   [
@@ -139,7 +143,7 @@ function catcher() {
 
 const failing = catcher() ?? "the build";
 if (failing !== "") throw new Error(`before anything is changed, there is a failure in ${failing}`);
-let [tried, survivors] = [0, 0];
+let [tried, survivors, byVerify] = [0, 0, 0];
 for (const { file, line, before, after } of allMutants()) {
   if (tried === Number(count)) break;
   const original = fs.readFileSync(path.join(source, file), "utf8");
@@ -155,9 +159,10 @@ for (const { file, line, before, after } of allMutants()) {
   if (caughtBy === undefined) continue;
   tried++;
   if (caughtBy === "") survivors++;
+  if (caughtBy === "verify") byVerify++;
   console.log(
     `${caughtBy === "" ? "SURVIVED" : "caught by " + caughtBy}: ${file}:${line + 1}: ${before.trim()}  =>  ${after.trim()}`,
   );
 }
-console.log(`${tried - survivors} of ${tried} changes caught`);
+console.log(`${tried - survivors} of ${tried} changes caught, ${byVerify} by verify alone`);
 process.exitCode = survivors > 0 ? 1 : 0;

@@ -58,7 +58,7 @@ struct ExplainOptions {
   bool strict = false;
 };
 
-int verify(const Workload& workload, const std::string& fault, const ReportOptions& report);
+int verify(Workload workload, const std::string& fault, const ReportOptions& report);
 int run(const ProgramOptions& options, bool optimized);
 int gen(const Workload& workload, const std::filesystem::path& out);
 int corpus(std::vector<std::filesystem::path> paths, const std::string& fault,

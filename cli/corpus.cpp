@@ -36,6 +36,7 @@ TestResult check_case(const LoadedProgram& loaded, const SchedulerFactory& candi
   rule = fixed == directives.rules.end() ? Rule::PinnedOrder : *fixed;
   const Comparison comparison = compare_isolated(loaded.executable, loaded.profile, candidate, {});
   loaded.require_supported(comparison.expected);
+  loaded.require_supported(comparison.actual);
   TestResult result{loaded.source.name, Verdict::Fail};
   const Run& run = comparison.expected;
   if (comparison.violation) {
@@ -46,6 +47,9 @@ TestResult check_case(const LoadedProgram& loaded, const SchedulerFactory& candi
   } else if (run.ending == Ending::OverBudget && directives.exit_code != kInconclusive) {
     result.verdict = Verdict::Inconclusive;
     result.message = run.message;
+  } else if (comparison.verdict == Verdict::Inconclusive && run.ran_to_its_end()) {
+    result.verdict = Verdict::Inconclusive;
+    result.message = "the program has an error that C++ has no counterpart for";
   } else if (run.trace.lines() != directives.expected) {
     result.message =
         "on both schedulers, " + describe_mismatch(directives.expected, run.trace.lines());

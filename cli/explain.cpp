@@ -26,18 +26,22 @@ Verdict compare_schedulers(Explanation& explanation, const ExplainOptions& optio
   Comparison comparison =
       compare_isolated(program.executable, program.profile, candidate_scheduler(options.fault),
                        {.limits = limits, .detailed = true});
+  program.require_supported(comparison.actual);
   explanation.run = std::move(comparison.expected);
-  if (!comparison.violation) return Verdict::Pass;
+  if (!comparison.violation) return comparison.verdict;
   const Trace& expected = explanation.run.trace;
   const Trace& actual = comparison.actual.trace;
   Parting& parting = explanation.parting.emplace();
   parting.actual_name = options.fault.empty() ? "optimized" : options.fault;
   parting.rule = comparison.violation->rule;
   parting.summary = comparison.violation->explanation;
-  parting.at = first_difference(expected, actual).value_or(comparison.violation->at);
-  parting.row = std::min(parting.at, kRowsAround);
-  parting.expected = events_around(expected, parting.at);
-  parting.actual = events_around(actual, parting.at);
+  const Trace& comparable = actual.has_only_logs ? expected.only_logs() : expected;
+  const std::size_t at = first_difference(comparable, actual)
+                             .value_or(std::min(comparison.violation->at, actual.events.size()));
+  parting.at = actual.has_only_logs ? comparison.violation->at : at;
+  parting.row = std::min(at, kRowsAround);
+  parting.expected = events_around(comparable, at);
+  parting.actual = events_around(actual, at);
   return Verdict::Fail;
 }
 

@@ -233,7 +233,7 @@ class CommandLine {
     app.add_option_function<std::string>(
            "--profile", [&profile](const std::string& name) { profile = profile_named(name); },
            help)
-        ->check(CLI::IsMember({"ecmascript", "browser", "node", "core"}));
+        ->check(CLI::IsMember({"ecmascript", "browser", "node", "core", "cpp"}));
   }
 
   void add_program(CLI::App& app) {

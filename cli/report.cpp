@@ -95,6 +95,8 @@ std::vector<std::string> events_around(const Trace& trace, std::size_t at) {
 
 std::string parting_traces(const Trace& expected, const Trace& actual, std::size_t fault_at,
                            std::string_view actual_name) {
+  if (actual.has_only_logs && !expected.has_only_logs)
+    return parting_traces(expected.only_logs(), actual, actual.events.size(), actual_name);
   const std::size_t at = first_difference(expected, actual).value_or(fault_at);
   return side_by_side({"reference", events_around(expected, at)},
                       {actual_name, events_around(actual, at)}, std::min(at, kRowsAround));

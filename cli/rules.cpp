@@ -20,7 +20,7 @@ std::vector<std::string_view> names_in(ProfileSet profiles) {
 int rules(bool json) {
   Json rows = Json::array();
   if (!json)
-    fmt::print("{:<30}{:<19}{:<6}{:<12}{}\n", "rule", "profile", "force", "level", "source");
+    fmt::print("{:<30}{:<23}{:<6}{:<12}{}\n", "rule", "profile", "force", "level", "source");
   for (const RuleInfo& info : rule_catalogue()) {
     const std::vector<std::string_view> profiles = names_in(info.profiles);
     Json row{{"id", info.id},
@@ -37,7 +37,7 @@ int rules(bool json) {
     std::string where(profiles[0]);
     for (std::size_t index = 1; index < profiles.size() && info.profiles != kEverywhere; ++index)
       where.append(",").append(profiles[index]);
-    fmt::print("{:<30}{:<19}{:<6}{:<12}{}\n", info.id, where, name_of(info.force),
+    fmt::print("{:<30}{:<23}{:<6}{:<12}{}\n", info.id, where, name_of(info.force),
                name_of(info.level), info.source);
   }
   if (json) print_json({{"rules", rows}});

@@ -8,10 +8,11 @@ namespace loopcheck::cli {
 
 int run(const ProgramOptions& options, bool optimized) {
   const LoadedProgram loaded(options);
-  const Run result =
-      run_program(loaded.executable, loaded.profile,
-                  optimized ? make_optimized_scheduler : reference::make_pinned_scheduler,
-                  {.limits = options.limits});
+  const RunOptions limited{.limits = options.limits};
+  const Run result = optimized ? run_candidate(loaded.executable, loaded.profile,
+                                               make_optimized_scheduler, limited)
+                               : run_program(loaded.executable, loaded.profile,
+                                             reference::make_pinned_scheduler, limited);
   // Part of the output of a program that is refused could be mistaken for all of it.
   loaded.require_supported(result);
   for (const std::string& log : result.trace.logs) fmt::print("{}\n", log);

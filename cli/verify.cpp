@@ -19,9 +19,12 @@ namespace {
 std::vector<Rule> reachable_rules(const Workload& workload) {
   std::vector<Rule> reachable;
   for (const RuleInfo& info : rule_catalogue()) {
-    const bool applies =
-        !workload.generator.profile || info.profiles.has(*workload.generator.profile);
-    if (applies && info.force == Force::Must && info.corpus_only.empty())
+    if (std::ranges::any_of(kProfiles, [&](Profile profile) {
+          const bool runs =
+              profile == Profile::Cpp ? workload.has_typed_programs() : !workload.generator.profile;
+          return (runs || workload.generator.profile == profile) &&
+                 can_fail(info.rule, profile, workload);
+        }))
       reachable.push_back(info.rule);
   }
   return reachable;
@@ -117,7 +120,10 @@ Failure report_failure(const Workload& workload, const std::string& fault,
 
 }  // namespace
 
-int verify(const Workload& workload, const std::string& fault, const ReportOptions& report) {
+int verify(Workload workload, const std::string& fault, const ReportOptions& report) {
+  workload.is_of_the_optimized = fault.empty();
+  if (workload.generator.profile == Profile::Cpp && !fault.empty())
+    throw UsageError("loopcheck: the cpp profile has no injected faults");
   const SchedulerFactory candidate = candidate_scheduler(fault);
   require_safe_output("--junit", report.junit, {});
   const Stopwatch stopwatch;
@@ -154,6 +160,7 @@ int verify(const Workload& workload, const std::string& fault, const ReportOptio
     print_json({{"seed", workload.seed},
                 {"programs", totals.programs},
                 {"callbacks", totals.callbacks},
+                {"typed_programs", totals.typed_programs},
                 {"seconds", seconds},
                 {"inconclusive", totals.inconclusive},
                 {"interrupted", workload.is_interrupted()},
@@ -165,6 +172,8 @@ int verify(const Workload& workload, const std::string& fault, const ReportOptio
   if (result.failure) fmt::print("{}\n", outcome.details);
   if (workload.generator.profile)
     fmt::print("Profile:  {}\n", name_of(*workload.generator.profile));
+  if (totals.typed_programs > 0)
+    fmt::print("Typed API: {} more programs\n", grouped(totals.typed_programs));
   if (!left_out.empty()) fmt::print("Left out: {}\n", fmt::join(left_out, ", "));
   fmt::print("{}{}: {} programs, {} callbacks, {} of {} rules exercised, {:.1f} s, seed {}\n",
              label_of(outcome.verdict),

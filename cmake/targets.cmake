@@ -16,7 +16,9 @@ function(loopcheck_library name)
   add_library(loopcheck_${name} STATIC ${ARGN})
   add_library(loopcheck::${name} ALIAS loopcheck_${name})
   target_compile_features(loopcheck_${name} PUBLIC cxx_std_20)
-  set_target_properties(loopcheck_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(loopcheck_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  # So that it links into a shared library, and still inlines its own functions.
+  target_compile_options(loopcheck_${name} PRIVATE -fno-semantic-interposition)
 endfunction()
 
 # A GoogleTest executable whose tests are each a ctest entry, named AREA.Suite.Test.

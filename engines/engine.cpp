@@ -189,6 +189,8 @@ Engine find_engine(const EngineRequest& request) {
   if (!request.preload.empty() && !std::filesystem::is_regular_file(request.preload)) {
     throw EngineError(fmt::format("--preload {}: there is no such file", request.preload.string()));
   }
+  if (request.profile == Profile::Cpp)
+    throw EngineError("the cpp profile is for loopcheck's own loop; use `loopcheck verify`");
   // A shell has whatever its build was given, so it may claim any profile, as may a command.
   const bool has_fixed_profile = is_known && known.profile != Profile::Ecmascript;
   if (has_fixed_profile && request.profile.value_or(known.profile) != known.profile &&

@@ -1,6 +1,7 @@
 loopcheck_library(model
   builtins/arrays.cpp
   builtins/console.cpp
+  builtins/cpp.cpp
   builtins/dom.cpp
   builtins/events.cpp
   builtins/json.cpp

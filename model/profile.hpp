@@ -8,16 +8,19 @@
 namespace loopcheck {
 
 /// The host whose event loop is modelled.
-enum class Profile : std::uint8_t { Ecmascript, Browser, Node, Core };
+enum class Profile : std::uint8_t { Ecmascript, Browser, Node, Core, Cpp };
 
 inline constexpr std::array kProfiles{Profile::Ecmascript, Profile::Browser, Profile::Node,
-                                      Profile::Core};
+                                      Profile::Core, Profile::Cpp};
+/// Those whose programs a JavaScript engine can run.
+inline constexpr std::array kScriptProfiles{Profile::Ecmascript, Profile::Browser, Profile::Node,
+                                            Profile::Core};
 
 /// How a program starts: as a classic or CommonJS script, or as an ES module.
 enum class Entry : std::uint8_t { Script, Module };
 
 constexpr std::string_view name_of(Profile profile) {
-  constexpr std::array<std::string_view, 4> kNames{"ecmascript", "browser", "node", "core"};
+  constexpr std::array<std::string_view, 5> kNames{"ecmascript", "browser", "node", "core", "cpp"};
   return kNames[static_cast<std::size_t>(profile)];
 }
 
@@ -52,8 +55,9 @@ class ProfileSet {
 inline constexpr ProfileSet kInBrowser{Profile::Browser};
 inline constexpr ProfileSet kInNode{Profile::Node};
 inline constexpr ProfileSet kInCore{Profile::Core};
+inline constexpr ProfileSet kInCpp{Profile::Cpp};
 inline constexpr ProfileSet kInBothHosts = kInBrowser | kInNode;
 inline constexpr ProfileSet kInEveryLoop = kInBothHosts | kInCore;
-inline constexpr ProfileSet kEverywhere = kInEveryLoop | ProfileSet(Profile::Ecmascript);
+inline constexpr ProfileSet kEverywhere = kInEveryLoop | kInCpp | ProfileSet(Profile::Ecmascript);
 
 }  // namespace loopcheck

@@ -64,12 +64,12 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "Chains that run side by side advance in rounds of one job each, so every promise expression "
      "settles in a fixed round.",
      "", "It follows from the rules above it, and a failure is blamed on one of those."},
-    {Rule::SourceFifo, "source-fifo", kInBrowser | kInCore, Must, Standard,
+    {Rule::SourceFifo, "source-fifo", kInBrowser | kInCore | kInCpp, Must, Standard,
      "HTML, Event loops: Queuing tasks", "Tasks of one source run in the order they were queued."},
     {Rule::SourceChoice, "source-choice", kInBrowser | kInCore, Free, Standard,
      "HTML, Event loops: Processing model", "Any task source that has work may go next."},
-    {Rule::MicrotasksBeforeMacrotasks, "microtasks-before-macrotasks", kInBrowser | kInCore, Must,
-     Standard, "HTML, Perform a microtask checkpoint",
+    {Rule::MicrotasksBeforeMacrotasks, "microtasks-before-macrotasks",
+     kInBrowser | kInCore | kInCpp, Must, Standard, "HTML, Perform a microtask checkpoint",
      "After each callback that leaves the stack empty, microtasks run until none is left, new ones "
      "included."},
     {Rule::ListenerCheckpoint, "listener-checkpoint", kInBrowser, Must, Standard,
@@ -79,13 +79,18 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
     {Rule::ListenerSnapshot, "listener-snapshot", kInBrowser, Must, Standard,
      "DOM, Invoke, Inner invoke",
      "A target's listeners are fixed as each phase of an event reaches it: one added then misses "
-     "that phase, and one removed does not run."},
+     "that phase, and one removed does not run.",
+     "", "Both schedulers dispatch events through the interpreter."},
     {Rule::TimerPair, "timer-pair", kInBrowser | kInCore, Must, Standard,
      "HTML, Run steps after a timeout",
      "A timer fires before any later-started timer whose delay is at least as long."},
     {Rule::TimerOtherPairs, "timer-other-pairs", kInBrowser | kInCore, Free, Standard,
      "HTML, Run steps after a timeout", "All other pairs of timers may fire in either order."},
-    {Rule::TimerNotEarly, "timer-not-early", kInEveryLoop, Must, Standard,
+    {Rule::DeadlineOrder, "deadline-order", kInCore | kInCpp, Must, Documented,
+     "loopcheck, Embedding the loop",
+     "loopcheck's own loop runs timers and tasks by deadline, then by start. No other loop is held "
+     "to this."},
+    {Rule::TimerNotEarly, "timer-not-early", kInEveryLoop | kInCpp, Must, Standard,
      "HTML, Run steps after a timeout; Node.js, Timers", "A timer waits at least its delay."},
     {Rule::NestingClamp, "nesting-clamp", kInBrowser, Must, Standard,
      "HTML, Timer initialization steps",
@@ -99,7 +104,7 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "HTML, Timers; Web IDL, ConvertToInt",
      "A delay is truncated and wrapped to a signed 32-bit integer, and a negative one counts as "
      "0."},
-    {Rule::IntervalRearm, "interval-rearm", kInBrowser | kInCore, Must, Standard,
+    {Rule::IntervalRearm, "interval-rearm", kInBrowser | kInCore | kInCpp, Must, Standard,
      "HTML, Timer initialization steps",
      "An interval starts afresh after its callback and that callback's microtasks, even after a "
      "throw."},
@@ -108,7 +113,7 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "The repeats of an interval are unordered against other timers.",
      "Both browsers arm the repeat before timers that the callback sets, and Node before those "
      "that its microtasks set."},
-    {Rule::ClearWins, "clear-wins", kInBrowser | kInCore, Must, Standard,
+    {Rule::ClearWins, "clear-wins", kInBrowser | kInCore | kInCpp, Must, Standard,
      "HTML, Timer initialization steps",
      "A cleared timer never runs, even when it is already due."},
     {Rule::PortFifo, "port-fifo", kInBrowser, Must, Standard, "HTML, Message ports",
@@ -127,7 +132,7 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
     {Rule::MutationObserverOrder, "mutation-observer-order", kInBrowser, Must, Standard,
      "DOM, Notify mutation observers", "Observers are called in the order they first got a record.",
      "Both browsers go by the order the observers were created."},
-    {Rule::FrameBatch, "frame-batch", kInBrowser, Must, Standard,
+    {Rule::FrameBatch, "frame-batch", kInBrowser | kInCpp, Must, Standard,
      "HTML, Run the animation frame callbacks",
      "A frame runs the callbacks requested before it began, in order, with one timestamp and no "
      "task between them."},
@@ -261,7 +266,8 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
     {Rule::NodeListenerList, "node-listener-list", kInNode, Must, Observed,
      "Node.js, lib/internal/event_target.js",
      "Unlike the DOM's, Node's EventTarget ignores capture, and calls a listener added during a "
-     "dispatch unless the one that added it was last."},
+     "dispatch unless the one that added it was last.",
+     "", "Both schedulers dispatch events through the interpreter."},
     {Rule::NodePort, "node-port", kInNode, Must, Standard, "HTML, Message ports",
      "A port delivers one message per task, in posting order. The order across ports is free."},
     {Rule::PortInPoll, "port-in-poll", kInNode, Must, Observed, "Node.js, src/node_messaging.cc",
@@ -282,6 +288,11 @@ std::optional<Rule> rule_named(std::string_view id) {
   const auto* found = std::ranges::find(kCatalogue, id, &RuleInfo::id);
   if (found == kCatalogue.end()) return std::nullopt;
   return found->rule;
+}
+
+bool is_the_interpreters(Rule rule) {
+  return rule == Rule::SyncStart || rule == Rule::AwaitCost || rule == Rule::AsyncReturn ||
+         rule == Rule::FinallyCost || rule == Rule::Combinators;
 }
 
 std::string_view name_of(Level level) {

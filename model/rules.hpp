@@ -34,6 +34,7 @@ enum class Rule : std::uint8_t {
   ListenerSnapshot,
   TimerPair,
   TimerOtherPairs,
+  DeadlineOrder,
   TimerNotEarly,
   NestingClamp,
   ClampDepartures,
@@ -121,6 +122,10 @@ struct RuleInfo {
 std::span<const RuleInfo> rule_catalogue();
 const RuleInfo& info_of(Rule rule);
 std::optional<Rule> rule_named(std::string_view id);
+
+/// Whether the interpreter, which both schedulers share, carries the rule out. Comparing the two
+/// then cannot show it broken; the typed API, an injected fault or a real engine can.
+bool is_the_interpreters(Rule rule);
 
 /// Whether a standard or a manual promises what the rule says.
 inline bool is_promised(Rule rule) {

@@ -118,6 +118,14 @@ class Scheduler {
   virtual void stop_port(PortId /*port*/) { unsupported(); }
   virtual void set_port_ref(PortId /*port*/, bool /*ref*/) { unsupported(); }
 
+  // C++
+
+  /// The clock moves unannounced, and each wait ends at a multiple of the period.
+  virtual void use_real_clock(Micros /*wake_period*/) { unsupported(); }
+  /// Whether the work's handle is not yet stale. The interpreter changes only such work.
+  virtual bool is_live(WorkId /*work*/) const { unsupported(); }
+  virtual void restart(WorkId /*work*/, Millis /*delay*/) { unsupported(); }
+
  private:
   [[noreturn]] static void unsupported() {
     throw std::logic_error("the scheduler lacks an API of its profile");

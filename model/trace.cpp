@@ -16,6 +16,15 @@ std::string_view name_of(Source source) {
   return kNames[static_cast<std::size_t>(source)];
 }
 
+Trace Trace::only_logs() const {
+  Trace result{.works = {works.front()}, .logs = logs, .has_only_logs = true};
+  for (Event event : events) {
+    event.work = 0;
+    if (event.kind == EventKind::Log) result.events.push_back(event);
+  }
+  return result;
+}
+
 std::vector<std::string> Trace::lines() const {
   std::vector<std::string> all;
   for (const std::string& log : logs) {

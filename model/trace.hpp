@@ -118,12 +118,16 @@ struct Citation {
 /// What one run did, as the interpreter saw it.
 struct Trace {
   std::vector<Work> works;
-  std::vector<Event> events;
-  std::vector<Citation> citations;
+  std::vector<Event> events = {};
+  std::vector<Citation> citations = {};
   /// One entry per console.log.
   std::vector<std::string> logs;
-  std::vector<std::string> labels;
+  std::vector<std::string> labels = {};
+  /// Of a run that the interpreter had no part in.
+  bool has_only_logs = false;
 
+  /// As such a run would have recorded it.
+  Trace only_logs() const;
   /// What the program printed, line by line.
   std::vector<std::string> lines() const;
   /// For each of those lines, the index of the event that logged it.

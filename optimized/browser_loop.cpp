@@ -39,6 +39,7 @@ bool BrowserLoop::run_idle_work() {
     idle_queue_.pop_front();
     if (task == nullptr) continue;
     idling_ = true;
+    withdraw(task->index);
     run_task(*task);
     return true;
   }

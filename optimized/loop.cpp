@@ -7,12 +7,6 @@ namespace {
 using std::chrono::microseconds;
 using std::chrono::milliseconds;
 
-auto enter(bool& running) {
-  if (std::exchange(running, true))
-    throw std::logic_error("run or step was called from one of the loop's callbacks");
-  return detail::AtExit([&running] { running = false; });
-}
-
 }  // namespace
 
 Remote::Remote(const std::shared_ptr<detail::Inbox>& inbox) {
@@ -20,33 +14,42 @@ Remote::Remote(const std::shared_ptr<detail::Inbox>& inbox) {
   inbox_ = {inbox.get(), [inbox](detail::Inbox* /*same*/) { inbox->remove_remote(); }};
 }
 
-Loop::Loop(Clock clock) : LoopBase(clock), inbox_(std::make_shared<detail::Inbox>()) {}
+Loop::Loop(const detail::LoopClock& clock) : LoopBase(clock) { engine_->loop = this; }
 
 Loop::~Loop() {
-  inbox_->close();
+  engine_->move_to_this_thread();
+  while (next_post_ < posts_.size()) posts_[next_post_++].destroy();
   drop_all_work();
 }
 
+auto Loop::enter() {
+  if (std::exchange(running_, true))
+    throw std::logic_error("run or step was called from one of the loop's callbacks");
+  engine_->move_to_this_thread();
+  return detail::AtExit([this] { running_ = false; });
+}
+
 void Loop::run() {
-  const auto leave = enter(running_);
-  stopping_ = false;
-  while (!stopping_ && (run_step() || (!stopping_ && wait_for_work()))) {
+  const auto leave = enter();
+  const detail::AtExit forget_stop([this] { stopping_ = false; });
+  while (!stopping_) {
+    checkpoint();
+    if (stopping_ || !is_alive() || (!run_step() && !stopping_ && !wait_for_work())) return;
   }
 }
 
 bool Loop::step() {
-  const auto leave = enter(running_);
+  const auto leave = enter();
+  checkpoint();
   return run_step();
 }
 
-bool Loop::run_step() {
-  checkpoint();
-  end_burst();
-  const bool rendered = run_frame_if_due();
+[[gnu::always_inline]] inline bool Loop::run_step() {
+  const bool rendered = (!frame_callbacks_.empty() || !frame_batch_.empty()) && run_frame_if_due();
   return run_oldest_task() || rendered || run_idle_work();
 }
 
-void Loop::run_microtasks() {
+[[gnu::noinline]] void Loop::run_microtasks() {
   if (std::exchange(in_checkpoint_, true)) return;
   const detail::AtExit leave([this] { in_checkpoint_ = false; });
   detail::Engine& engine = *engine_;
@@ -81,83 +84,76 @@ void Loop::report_rejections() {
 
 bool Loop::run_frame_if_due() {
   if (frame_batch_.empty()) {
-    if (frame_callbacks_.empty() || now() < frame_time_ + kFramePeriod) return false;
-    frame_time_ = now();
+    const microseconds time = now();
+    if (time < frame_time_ + kFramePeriod) return false;
+    frame_time_ = time;
     frame_batch_.append(frame_callbacks_);
   }
   while (!frame_batch_.empty()) run_task(frame_batch_.front());
   return true;
 }
 
-bool Loop::run_oldest_task() {
-  if (batch_.empty()) collect_tasks();
-  if (batch_.empty()) return false;
-  run_task(batch_.front());
+[[gnu::flatten]] bool Loop::run_oldest_task() {
+  if (posts_place_.empty() && inbox_.has_messages()) [[unlikely]]
+    collect_posts();
+  // One deadline at a time, so that a backlog of timers still runs from the cache.
+  while (ready_.empty()) {
+    if (wheel_.empty() || wheel_.next_deadline() > clock_.millis()) return false;
+    collect_timers_until(wheel_.next_deadline());
+  }
+  ready_.next == &posts_place_ ? run_next_post() : run_task(ready_.front());
   return true;
 }
 
 void Loop::run_task(detail::Task& task) {
-  task.prefetch_ahead();
-  wheel_.remove(task);
-  task.deadline = 0;
-  const std::uint32_t generation = task.generation;
+  task.unlink();
+  const Handle handle = tasks_.handle_of(task.index);
   const detail::AtExit finish([&] {
-    const std::optional<std::int64_t> delay = std::exchange(repeat_delay_, std::nullopt);
-    if (task.generation == generation) {
-      if (delay) {
-        start(task, *delay);
-      } else {
-        tasks_.retire(task);
-      }
-    }
-    finish_cancellations();
+    const std::int64_t delay = std::exchange(repeat_delay_, kNoRepeat);
+    // It may have been cancelled, or restarted.
+    if (!tasks_.is_current(handle) || !task.empty() || tasks_.state(handle.index).in_wheel())
+      return;
+    delay == kNoRepeat ? tasks_.retire(handle.index) : start(handle.index, delay);
   });
   tasks_.call(task);
   checkpoint();
 }
 
-void Loop::date_timers() {
-  // The first timers of a burst get a reading each, and later ones share one among at most 64.
-  next_dating_ = burst_ + 1 + std::min<std::uint64_t>(burst_ / 16, 63);
-  // The real clock is somewhere inside its millisecond, so it is rounded up.
-  const std::int64_t time = now_in_millis() + (clock_ == Clock::Real ? 1 : 0);
-  for (detail::Link* link = undated_.next; link != &undated_;) {
-    auto& task = static_cast<detail::Task&>(*std::exchange(link, link->next));
-    task.deadline = std::min(time - task.deadline, kLastMillisecond);
-    if (task.deadline > wheel_.cursor()) {
-      wheel_.insert(task);
-    } else {
-      incoming_.push_back(task);
-    }
+[[gnu::noinline]] void Loop::collect_timers_until(std::int64_t time) {
+  const auto take = [this](detail::Ticket ticket) {
+    if (!is_live(ticket)) return false;
+    // Its ticket is gone, so the stamp can be used again.
+    --tasks_.state(ticket.id).stamp;
+    ready_.push_back(tasks_.at(ticket.id));
+    return true;
+  };
+  wheel_.advance(time, take, [this](detail::Ticket ticket) { tasks_.prefetch(ticket.id); });
+}
+
+[[gnu::noinline]] void Loop::collect_posts() {
+  posts_.clear();
+  next_post_ = 0;
+  inbox_.take(posts_);
+  collect_due_timers();
+  ready_.push_back(posts_place_);
+}
+
+void Loop::run_next_post() {
+  detail::InlineCallback& post = posts_[next_post_++];
+  if (next_post_ == posts_.size()) posts_place_.unlink();
+  {
+    const detail::AtExit destroy([&] { post.destroy(); });
+    post.call();
   }
-  undated_.reset();
+  checkpoint();
 }
 
-void Loop::end_burst() {
-  finish_cancellations();
-  if (!undated_.empty()) date_timers();
-  burst_ = next_dating_ = 0;
-}
-
-void Loop::collect_tasks() {
-  if (!wheel_.empty()) wheel_.advance(now_in_millis(), incoming_);
-  if (inbox_->has_messages()) {
-    for (auto& message : inbox_->take())
-      queue_task([message = std::move(message)] { message->run(); });
-  }
-  batch_.append(incoming_);
-}
-
-void Loop::advance(microseconds duration) {
-  end_burst();
-  advance_virtual_clock(duration);
-  wheel_.advance(now_in_millis(), incoming_);
+bool Loop::is_alive() const {
+  return tasks_.keep_loop_alive() || has_microtasks() || inbox_.has_remotes() || has_posts();
 }
 
 std::optional<microseconds> Loop::next_deadline() {
-  end_burst();
-  if (!batch_.empty() || !incoming_.empty() || !frame_batch_.empty() ||
-      !engine_->microtasks.empty() || !engine_->rejections.empty() || inbox_->has_messages() ||
+  if (!ready_.empty() || !frame_batch_.empty() || has_microtasks() || inbox_.has_messages() ||
       has_work_of_its_own()) {
     return now();
   }
@@ -169,16 +165,28 @@ std::optional<microseconds> Loop::next_deadline() {
 }
 
 bool Loop::wait_for_work() {
+  // A thread that posts in a stream will have more in a moment, and waking up costs it far more.
+  if (posts_.size() > 1) {
+    posts_.clear();
+    next_post_ = 0;
+    if (clock_.is_the_systems() && inbox_.spin()) return true;
+  }
   const std::optional<microseconds> deadline = next_deadline();
-  if (!deadline) return inbox_->wait(std::nullopt);
-  if (clock_ == Clock::Virtual) {
-    // A frame that would fall after the end of time never comes.
-    if (*deadline > milliseconds(kLastMillisecond)) return false;
-    advance(*deadline - now());
+  const bool waits_for_remotes = !deadline || !tasks_.keep_loop_alive();
+  if (deadline && clock_.is_the_systems()) {
+    // The cap keeps the wait within what the system's clock can express.
+    inbox_.wait(std::min<microseconds>(*deadline - now(), std::chrono::hours(1)),
+                waits_for_remotes);
     return true;
   }
-  // The cap keeps the wait within what the system's clock can express.
-  return inbox_->wait(std::min<microseconds>(*deadline - now(), std::chrono::hours(1)));
+  if (waits_for_remotes) {
+    inbox_.wait(std::nullopt, true);
+    return inbox_.has_messages();
+  }
+  // A frame that would fall after the end of time never comes.
+  if (*deadline > milliseconds(detail::LoopClock::kLastMillisecond)) return false;
+  clock_.wait_until(*deadline);
+  return true;
 }
 
 }  // namespace loopcheck

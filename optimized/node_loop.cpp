@@ -51,7 +51,7 @@ bool NodeLoop::survives() {
 
 bool NodeLoop::call_once(detail::Task& task) {
   task.unlink();
-  if (tasks_.call(task)) tasks_.retire(task);
+  if (tasks_.call(task)) tasks_.retire(task.index);
   return survives();
 }
 
@@ -111,7 +111,7 @@ void NodeLoop::set_ref(Handle handle, bool ref) {
 Handle NodeLoop::add_immediate(detail::Task& task) {
   update(add_extra(task, {}), true, true);
   immediates_.push_back(task);
-  return tasks_.handle_of(task);
+  return tasks_.handle_of(task.index);
 }
 
 void NodeLoop::check_phase() {
@@ -126,7 +126,7 @@ void NodeLoop::check_phase() {
 bool NodeLoop::run_batch() {
   for (bool drains = false; !batch_.empty(); drains = true) {
     // The drain may clear the immediate that is next.
-    const Handle next = tasks_.handle_of(batch_.front());
+    const Handle next = tasks_.handle_of(batch_.front().index);
     if (drains && !drain()) return false;
     detail::Task* task = tasks_.find(next);
     if (task == nullptr) continue;

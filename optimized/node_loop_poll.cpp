@@ -7,7 +7,7 @@ void NodeLoop::poll_phase() {
     if (immediate_refs_ > 0 || !closing_.empty() || !is_alive()) return;
     while (due_lists_.empty()) {
       advance(std::chrono::milliseconds(wheel_.next_deadline()) - now());
-      wheel_.advance(now_in_millis(), due_lists_);
+      collect_due_lists();
     }
     return;
   }

@@ -5,27 +5,49 @@ namespace loopcheck {
 Handle NodeLoop::add_timer(detail::Task& task, double delay, bool repeats) {
   const bool in_range = delay >= 1 && delay <= INT32_MAX;
   add_extra(task, {.delay = in_range ? static_cast<std::int32_t>(delay) : 1, .repeats = repeats});
-  enlist(task, now_in_millis());
-  return tasks_.handle_of(task);
+  enlist(task, clock_.millis());
+  return tasks_.handle_of(task.index);
 }
 
 void NodeLoop::refresh(Handle timer) {
-  if (detail::Task* task = tasks_.find(timer)) enlist(*task, now_in_millis());
+  if (detail::Task* task = tasks_.find(timer)) enlist(*task, clock_.millis());
 }
 
 void NodeLoop::enlist(detail::Task& task, std::int64_t start) {
   Extra& extra = extras_[task.index];
   update(extra, true, extra.has_ref);
   task.unlink();
-  task.deadline = start + extra.delay;
+  extra.due = start + extra.delay;
   TimerList*& list = lists_[extra.delay];
   if (list == nullptr) {
     list = engine_->pool.make<TimerList>();
     list->delay = extra.delay;
-    list->deadline = task.deadline;
-    wheel_.insert(*list);
+    schedule(*list, extra.due);
   }
   list->timers.push_back(task);
+}
+
+void NodeLoop::schedule(TimerList& list, std::int64_t expiry) {
+  list.stamp = stamps_++ % UINT32_MAX + 1;
+  wheel_.insert(expiry, {static_cast<std::uint32_t>(list.delay), list.stamp});
+}
+
+NodeLoop::TimerList* NodeLoop::list_of(detail::Ticket ticket) {
+  const auto found = lists_.find(static_cast<std::int32_t>(ticket.id));
+  return found != lists_.end() && found->second->stamp == ticket.stamp ? found->second : nullptr;
+}
+
+void NodeLoop::collect_due_lists() {
+  wheel_.advance(
+      clock_.millis(),
+      [this](detail::Ticket ticket) {
+        TimerList* list = list_of(ticket);
+        if (list == nullptr) return false;
+        list->stamp = 0;
+        due_lists_.push_back(*list);
+        return true;
+      },
+      [](detail::Ticket /*soon*/) {});
 }
 
 void NodeLoop::clear(Handle handle) {
@@ -38,19 +60,23 @@ void NodeLoop::clear(Handle handle) {
     if (list != lists_.end() && list->second->timers.empty()) delete_list(*list->second);
   }
   update(extra, false, false);
-  tasks_.retire(*task);
+  tasks_.retire(handle.index);
 }
 
 void NodeLoop::delete_list(TimerList& list) {
   if (&list == current_list_) current_list_ = nullptr;
-  wheel_.remove(list);
   lists_.erase(list.delay);
+  if (list.stamp == 0) {
+    list.unlink();
+  } else {
+    wheel_.note_removal([this](detail::Ticket ticket) { return list_of(ticket) != nullptr; });
+  }
   engine_->pool.destroy(&list);
 }
 
 void NodeLoop::timer_phase() {
-  const std::int64_t time = now_in_millis();
-  wheel_.advance(time, due_lists_);
+  const std::int64_t time = clock_.millis();
+  collect_due_lists();
   if (due_lists_.empty()) return;
   for (bool drains = false; !due_lists_.empty();) {
     current_list_ = &due_lists_.front();
@@ -67,14 +93,13 @@ bool NodeLoop::run_current_list(std::int64_t time) {
       break;
     }
     const detail::Task& head = list.timers.front();
-    if (head.deadline > time) {
+    if (const std::int64_t due = extras_[head.index].due; due > time) {
       list.unlink();
-      list.deadline = head.deadline;
-      wheel_.insert(list);
+      schedule(list, due);
       break;
     }
     // The drain may clear the head, and then it does not fire; or refresh it, and then it does.
-    const Handle next = tasks_.handle_of(head);
+    const Handle next = tasks_.handle_of(head.index);
     if (drains && !drain()) return false;
     detail::Task* task = tasks_.find(next);
     if (task != nullptr && !fire(*task)) return false;
@@ -84,7 +109,7 @@ bool NodeLoop::run_current_list(std::int64_t time) {
 
 bool NodeLoop::fire(detail::Task& task) {
   task.unlink();
-  const std::int64_t start = now_in_millis();
+  const std::int64_t start = clock_.millis();
   if (tasks_.call(task)) {
     Extra& extra = extras_[task.index];
     if (extra.repeats) {

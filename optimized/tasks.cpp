@@ -8,22 +8,17 @@ std::atomic<std::uint32_t> tables_made = 0;
 
 }  // namespace
 
-// The serial number leaves kPlain clear, and is never 0, which a default handle has.
+// The serial number is never 0, which a default handle has.
 TaskTable::TaskTable(Pool& pool)
-    : pool_(pool), serial_(4 * tables_made.fetch_add(1, std::memory_order_relaxed) + 2) {}
+    : pool_(pool), serial_(2 * tables_made.fetch_add(1, std::memory_order_relaxed) + 1) {}
 
 void TaskTable::add_group() {
   const auto group = static_cast<std::uint32_t>(free_bits_.size());
   const std::uint32_t first = group * kGroupSize;
   if (first / kChunkSize == chunks_.size())
     chunks_.push_back(std::make_unique_for_overwrite<Task[]>(kChunkSize));
-  for (std::uint32_t index = first; index < first + kGroupSize; ++index) {
-    Task& task = at(index);
-    task.ahead = nullptr;
-    task.act = nullptr;
-    task.index = index;
-    task.generation = 0;
-  }
+  states_.resize(first + kGroupSize);
+  flags_.resize(first + kGroupSize);
   roomy_groups_.push_back(0);
   free_bits_.push_back(~std::uint64_t{0});
   roomy_groups_[groups_with_room_++] = group;
@@ -31,12 +26,12 @@ void TaskTable::add_group() {
 
 bool TaskTable::drop_all() {
   bool dropped = false;
-  for (std::uint32_t index = 0; index < free_bits_.size() * kGroupSize; ++index) {
-    Task& task = at(index);
-    if (task.act == nullptr) continue;
+  for (std::uint32_t index = 0; index < flags_.size(); ++index) {
+    if (!flags_[index].is_used) continue;
     dropped = true;
-    task.unlink();
-    retire(task);
+    at(index).unlink();
+    states_[index].stamp += states_[index].in_wheel() ? 1 : 0;
+    retire(index);
   }
   return dropped;
 }

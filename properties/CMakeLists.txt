@@ -4,6 +4,7 @@ loopcheck_library(checking
   campaign.cpp
   compare.cpp
   engine_log.cpp
+  generator/cpp_generator.cpp
   generator/features.cpp
   generator/generator.cpp
   generator/host_actions.cpp
@@ -16,8 +17,12 @@ loopcheck_library(checking
   mutate.cpp
   optimized_scheduler.cpp
   permitted.cpp
+  phase_invariants.cpp
   shrink.cpp
   timer_invariants.cpp
+  typed/walker.cpp
+  typed/walker_loop.cpp
+  typed/walker_promises.cpp
   workers.cpp)
 target_link_libraries(loopcheck_checking PUBLIC loopcheck::reference loopcheck::loop)
 
@@ -43,7 +48,6 @@ loopcheck_tests(properties
     tests/invariants_test.cpp
     tests/permitted_test.cpp
     tests/schedulers_test.cpp
-    tests/typed_promise_test.cpp
   LIBRARIES loopcheck::gtest loopcheck::faults rapidcheck_gtest)
 if(LOOPCHECK_TESTS)
   # The seeds test the generator, so an instrumented build, which is far slower, need not repeat them.

@@ -45,6 +45,15 @@ const Work& work_running_at(const Trace& trace, std::size_t at) {
   return trace.works[trace.events[start_of_callback(trace, at)].work];
 }
 
+std::string describe_difference(const Trace& expected, const Trace& actual, std::size_t at) {
+  const auto step = [at](const Trace& trace) {
+    if (at >= trace.events.size()) return std::string("the end of the run");
+    return fmt::format("`{}` at {:.2f} ms", trace.describe(trace.events[at]),
+                       static_cast<double>(trace.events[at].time) / kMicrosPerMilli);
+  };
+  return fmt::format("expected {}, but got {}", step(expected), step(actual));
+}
+
 Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t at,
                         Profile profile) {
   const std::optional<WorkId> due = work_starting_at(expected, at);
@@ -105,14 +114,38 @@ std::optional<std::size_t> first_difference(const Trace& expected, const Trace& 
 
 Violation blame_difference(const Trace& expected, const Trace& actual, std::size_t at,
                            Profile profile) {
-  const auto step = [at](const Trace& trace) {
-    if (at >= trace.events.size()) return std::string("the end of the run");
-    return fmt::format("`{}` at {:.2f} ms", trace.describe(trace.events[at]),
-                       static_cast<double>(trace.events[at].time) / kMicrosPerMilli);
-  };
   const Rule rule = rule_at_difference(expected, actual, at, profile);
   return {info_of(rule).force == Force::Free ? Rule::PinnedOrder : rule, at,
-          fmt::format("expected {}, but got {}", step(expected), step(actual)), true};
+          describe_difference(expected, actual, at), true};
+}
+
+std::optional<Violation> blame_logs(const Trace& expected, const Trace& actual) {
+  const Trace logs = expected.only_logs();
+  const std::optional<std::size_t> place = first_difference(logs, actual);
+  if (!place) return std::nullopt;
+  Violation violation{Rule::ExactlyOnce, expected.events.size(),
+                      describe_difference(logs, actual, *place), true};
+  // The log that was due, and the one that came in its place, may each be the one that has moved.
+  RuleSet tags;
+  bool is_among_jobs = true;
+  for (std::size_t at = 0, found = 0; at < expected.events.size() && found < 2; ++at) {
+    const Event& event = expected.events[at];
+    if (event.kind != EventKind::Log || event.subject < *place) continue;
+    const bool came_instead =
+        *place < actual.logs.size() && expected.logs[event.subject] == actual.logs[*place];
+    if (event.subject == *place) violation.at = at;
+    if (event.subject != *place && !came_instead) continue;
+    found += event.subject == *place && came_instead ? 2 : 1;
+    const Work& work = expected.works[event.work];
+    tags.set(index_of(work.rule));
+    is_among_jobs &= is_job(work.source);
+    if (event.subject == *place) violation.rule = work.rule;
+  }
+  if (tags.any() && is_among_jobs) violation.rule = rule_for_jobs(tags);
+  if (!is_among_jobs && tags[index_of(Rule::DeadlineOrder)]) violation.rule = Rule::DeadlineOrder;
+  if (violation.rule == Rule::RunToCompletion || *place == actual.logs.size())
+    violation.rule = Rule::ExactlyOnce;
+  return violation;
 }
 
 bool is_about_jobs(Rule rule) {

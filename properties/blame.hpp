@@ -30,4 +30,7 @@ std::size_t start_of_callback(const Trace& trace, std::size_t at);
 /// Whether no task but timers ran between the script and this work.
 bool follows_only_the_script(const Trace& trace, WorkId work);
 
+/// The same for a run that has only logs, against the reference's whole trace.
+std::optional<Violation> blame_logs(const Trace& expected, const Trace& actual);
+
 }  // namespace loopcheck

@@ -9,12 +9,17 @@ namespace {
 
 constexpr std::uint64_t kChunkSize = 64;
 
-void tally(const Comparison& comparison, RuleSet& exercised) {
+RuleSet rules_in(const Comparison& comparison) {
+  RuleSet exercised;
   const Trace& trace = comparison.expected.trace;
   for (const Citation& citation : trace.citations) exercised[index_of(citation.rule)] = true;
   for (const Event& event : trace.events) {
     if (event.kind == EventKind::Begin) exercised[index_of(event.rule)] = true;
   }
+  // Only a timer that waits beside other work can be out of order.
+  if (exercised[index_of(Rule::TimerPair)] && exercised[index_of(Rule::SourceFifo)])
+    exercised.set(index_of(Rule::DeadlineOrder));
+  return exercised;
 }
 
 /// How far a worker has got with a chunk of cases. It crosses between processes as bytes.
@@ -24,6 +29,7 @@ struct Progress {
   /// Of the case that is under way, or that failed.
   std::uint64_t index = 0;
   Entry entry = Entry::Script;
+  bool is_typed = false;
   bool has_failed = false;
 
   std::string_view bytes() const { return {reinterpret_cast<const char*>(this), sizeof *this}; }
@@ -40,7 +46,13 @@ class Campaign {
   Campaign(const Workload& workload, const SchedulerFactory& candidate)
       : workload_(workload),
         candidate_(candidate),
-        case_count_(workload.programs ? workload.shard.share_of(*workload.programs) : UINT64_MAX) {}
+        case_count_(workload.programs ? workload.shard.share_of(*workload.programs) : UINT64_MAX) {
+    for (const Profile profile : kProfiles) {
+      for (const RuleInfo& info : rule_catalogue())
+        fallible_[static_cast<std::size_t>(profile)][index_of(info.rule)] =
+            can_fail(info.rule, profile, workload);
+    }
+  }
 
   CampaignResult run(const std::function<void(const Totals&)>& on_progress) {
     CampaignResult result;
@@ -59,8 +71,7 @@ class Campaign {
         result.breakdown = next.mapped().breakdown;
         if (progress.has_failed || result.breakdown) {
           result.failure_index = progress.index;
-          result.failure = generate(workload_.seed, progress.index, workload_.generator);
-          result.failure->entry = progress.entry;
+          result.failure = case_of(progress);
           return result;
         }
         ++merged_chunks;
@@ -94,8 +105,18 @@ class Campaign {
     }
   }
 
+  TestCase case_of(const Progress& progress) const {
+    GeneratorOptions options = workload_.generator;
+    if (progress.is_typed) options.profile = Profile::Cpp;
+    TestCase test = generate(workload_.seed, progress.index, options);
+    test.entry = progress.entry;
+    return test;
+  }
+
   void check_case(Progress& progress, Workers::Link& link) const {
-    TestCase test = generate(workload_.seed, progress.index, workload_.generator);
+    progress.entry = Entry::Script;
+    progress.is_typed = false;
+    TestCase test = case_of(progress);
     Totals& totals = progress.totals;
     ++totals.programs;
     RuleSet exercised;
@@ -103,7 +124,7 @@ class Campaign {
       progress.entry = test.entry = entry;
       link.begin_step(progress.bytes());
       Comparison comparison = compare(test, candidate_);
-      tally(comparison, exercised);
+      exercised |= rules_in(comparison) & fallible_[static_cast<std::size_t>(test.profile)];
       return comparison;
     };
     Comparison comparison = compare_as(Entry::Script);
@@ -112,6 +133,13 @@ class Campaign {
     if (comparison.verdict == Verdict::Pass && test.profile == Profile::Node &&
         progress.index % 3 == 0 && runs_as_module(test.program))
       comparison = compare_as(Entry::Module);
+    if (comparison.verdict == Verdict::Pass && workload_.has_typed_programs() &&
+        progress.index % 4 == 0) {
+      progress.is_typed = true;
+      ++totals.typed_programs;
+      test = case_of(progress);
+      comparison = compare_as(Entry::Script);
+    }
     if (comparison.verdict == Verdict::Inconclusive) ++totals.inconclusive;
     for (std::size_t rule = 0; rule < kRuleCount; ++rule)
       totals.exercised[rule] += exercised[rule] ? 1 : 0;
@@ -121,6 +149,7 @@ class Campaign {
   const Workload& workload_;
   const SchedulerFactory& candidate_;
   const std::uint64_t case_count_;
+  std::array<RuleSet, kProfiles.size()> fallible_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const std::shared_ptr<Shared> shared_ =
       std::static_pointer_cast<Shared>(map_shared_memory(sizeof(Shared)));
@@ -132,8 +161,18 @@ Totals& Totals::operator+=(const Totals& other) {
   programs += other.programs;
   callbacks += other.callbacks;
   inconclusive += other.inconclusive;
+  typed_programs += other.typed_programs;
   std::ranges::transform(exercised, other.exercised, exercised.begin(), std::plus());
   return *this;
+}
+
+bool can_fail(Rule rule, Profile profile, const Workload& workload) {
+  const RuleInfo& info = info_of(rule);
+  if (!info.profiles.has(profile) || info.force == Force::Free || !info.corpus_only.empty())
+    return false;
+  if (profile == Profile::Cpp) return true;
+  if (rule == Rule::RejectionTracking) return kInBothHosts.has(profile);
+  return !workload.is_of_the_optimized || !is_the_interpreters(rule);
 }
 
 CampaignResult run_campaign(const Workload& workload, const SchedulerFactory& candidate,

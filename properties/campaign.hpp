@@ -31,11 +31,17 @@ struct Workload {
   Shard shard = {};
   unsigned jobs = 1;
   GeneratorOptions generator = {};
+  /// The candidate is the optimized scheduler. Its typed API then gets a program of the cpp profile
+  /// beside every fourth case, and rules that only the interpreter carries out do not count.
+  bool is_of_the_optimized = false;
   /// How long one program may take, in place of the default.
   std::optional<std::chrono::duration<double>> timeout = {};
   /// Ends the run early once it is set.
   const std::atomic<bool>* interrupted = nullptr;
 
+  bool has_typed_programs() const {
+    return is_of_the_optimized && generator.profile.value_or(Profile::Core) == Profile::Core;
+  }
   bool is_interrupted() const { return interrupted != nullptr && *interrupted; }
   Supervision supervision() const {
     return {timeout.value_or(Supervision().patience), interrupted};
@@ -46,7 +52,9 @@ struct Totals {
   std::uint64_t programs = 0;
   std::uint64_t callbacks = 0;
   std::uint64_t inconclusive = 0;
-  /// In how many programs each rule had an effect.
+  /// Those of the cpp profile that ran beside the cases.
+  std::uint64_t typed_programs = 0;
+  /// In how many programs each rule had an effect, and could have been broken.
   std::array<std::uint64_t, kRuleCount> exercised{};
 
   Totals& operator+=(const Totals& other);
@@ -62,6 +70,9 @@ struct CampaignResult {
   /// Set if the candidate crashed or hung on it.
   std::optional<Breakdown> breakdown;
 };
+
+/// Whether a program of this profile can show that the workload's candidate breaks the rule.
+bool can_fail(Rule rule, Profile profile, const Workload& workload);
 
 /// Compares the candidate with the reference on generated cases, up to the first failure. The
 /// result does not depend on the number of jobs. Each job is a forked process.

@@ -4,9 +4,38 @@
 #include "model/syntax/print.hpp"
 #include "properties/blame.hpp"
 #include "properties/shrink.hpp"
+#include "properties/typed/typed_run.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck {
+namespace {
+
+Comparison compare_typed(const Executable& executable, const RunOptions& options) {
+  Comparison result{
+      Verdict::Inconclusive,
+      {},
+      run_program(executable, Profile::Cpp, reference::make_pinned_scheduler, options),
+      {}};
+  // C++ has nothing like the errors that the interpreter throws.
+  if (result.expected.ending != Ending::Finished || result.expected.runtime_errors > 0)
+    return result;
+  result.actual = run_typed(*executable.program, options.limits);
+  if (result.actual.ending == Ending::Refused) return result;
+  result.violation = blame_logs(result.expected.trace, result.actual.trace);
+  if (!result.violation && result.actual.ending == Ending::OverBudget)
+    result.violation = {Rule::ExactlyOnce, result.expected.trace.events.size(),
+                        "the loop never ended"};
+  result.verdict = result.violation ? Verdict::Fail : Verdict::Pass;
+  return result;
+}
+
+}  // namespace
+
+Run run_candidate(const Executable& executable, Profile profile, const SchedulerFactory& candidate,
+                  const RunOptions& options) {
+  return profile == Profile::Cpp ? run_typed(*executable.program, options.limits)
+                                 : run_program(executable, profile, candidate, options);
+}
 
 Run pinned_run(const TestCase& test) {
   return run_program(compile(test.program, test.entry), test.profile,
@@ -15,6 +44,7 @@ Run pinned_run(const TestCase& test) {
 
 Comparison compare(const Executable& executable, Profile profile, const SchedulerFactory& candidate,
                    const RunOptions& options) {
+  if (profile == Profile::Cpp) return compare_typed(executable, options);
   Comparison result{
       .expected = run_program(executable, profile, reference::make_pinned_scheduler, options),
       .actual = run_program(executable, profile, candidate, options)};

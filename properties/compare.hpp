@@ -14,6 +14,10 @@ inline constexpr Limits kSmallLimits{
 /// The reference's run, within those limits.
 Run pinned_run(const TestCase& test);
 
+/// A program of the cpp profile runs on the typed API, whatever the candidate.
+Run run_candidate(const Executable& executable, Profile profile, const SchedulerFactory& candidate,
+                  const RunOptions& options);
+
 struct Comparison {
   Verdict verdict = Verdict::Pass;
   /// Set for a failure.

@@ -319,6 +319,9 @@ constexpr auto kInvariants = std::to_array<Invariant>({
     {"TaskFifoPerSource", kInEveryLoop, sources_run_in_order},
     {"NoTimerEarly", kInEveryLoop, no_timer_is_early},
     {"TimerOrder", kInEveryLoop, timers_keep_their_order},
+    {"DeadlineOrder", kInCore, deadlines_come_in_order},
+    {"NodePhases", kInNode, phases_come_in_order},
+    {"FrameBatches", kInBrowser, frames_run_in_batches},
     {"UnhandledRejectionsReported", kInBothHosts, unhandled_rejections_are_reported},
 });
 

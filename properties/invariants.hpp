@@ -66,9 +66,16 @@ struct TimerDeadline {
   WorkId work;
   std::size_t from;
   Millis due;
+  /// The event that ends the wait, or 0 if it never fires.
+  std::size_t fired_at = 0;
 };
 std::vector<TimerDeadline> timer_deadlines(const Observation& observation);
 std::optional<Violation> timers_keep_their_order(const Observation& observation);
 std::optional<Violation> no_timer_is_early(const Observation& observation);
+std::optional<Violation> deadlines_come_in_order(const Observation& observation);
+
+// In phase_invariants.cpp.
+std::optional<Violation> phases_come_in_order(const Observation& observation);
+std::optional<Violation> frames_run_in_batches(const Observation& observation);
 
 }  // namespace loopcheck

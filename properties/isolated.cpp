@@ -47,7 +47,7 @@ std::optional<Breakdown> breakdown_of(const Executable& executable, Profile prof
   supervision.patience += 20 * (std::chrono::steady_clock::now() - start);
   const std::optional<Workers::News> news =
       Workers(1, supervision, [&](Workers::Link& /*link*/) {
-        run_program(executable, profile, candidate, {.limits = limits});
+        run_candidate(executable, profile, candidate, {.limits = limits});
       }).next();
   return news ? news->breakdown : std::nullopt;
 }

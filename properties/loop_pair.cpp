@@ -7,7 +7,8 @@
 #include <loopcheck/loop.hpp>
 #include <ranges>
 
-#include "reference/core.hpp"
+#include "properties/typed/scripted_clock.hpp"
+#include "reference/embedded.hpp"
 
 namespace loopcheck {
 namespace paired {
@@ -15,6 +16,9 @@ namespace paired {
 using Action = LoopCommand::Action;
 using std::chrono::microseconds;
 using std::chrono::milliseconds;
+
+/// Stands in the log, in place of a time, for a change that was refused.
+constexpr Micros kStale = -1;
 
 /// Interprets commands on one loop, and logs what runs and when.
 class Side {
@@ -34,9 +38,7 @@ class Side {
         }
         return;
       case Action::Cancel:
-        if (!callbacks_.empty())
-          cancel(static_cast<WorkId>(callbacks_.size() - 1 - command.amount % callbacks_.size()));
-        return;
+      case Action::Restart: return change(command, amount);
       case Action::Advance: return advance(amount);
       case Action::Step: return in_callback_ ? void() : step();
       default:
@@ -52,13 +54,14 @@ class Side {
 
  protected:
   virtual void schedule(WorkId id, Action action, Millis delay) = 0;
-  virtual void cancel(WorkId id) = 0;
+  virtual bool cancel(WorkId id) = 0;
+  virtual bool restart(WorkId id, Millis delay) = 0;
   virtual void advance(Micros duration) = 0;
   virtual void step() = 0;
 
   void call(WorkId id) {
     log.emplace_back(id, now());
-    if (log.size() > kMostCallbacks || now() >= kLatest) return cancel(id);
+    if (log.size() > kMostCallbacks || now() >= kLatest) return void(cancel(id));
     const std::size_t body = callbacks_[id].body;
     if (body >= bodies_.size() || callbacks_.size() > kMostCallbacks) return;
     in_callback_ = true;
@@ -67,6 +70,14 @@ class Side {
   }
 
  private:
+  void change(const LoopCommand& command, Millis delay) {
+    if (callbacks_.empty()) return;
+    const bool cancels = command.action == Action::Cancel;
+    const std::size_t back = cancels ? command.amount : command.body;
+    const auto id = static_cast<WorkId>(callbacks_.size() - 1 - back % callbacks_.size());
+    if (!(cancels ? cancel(id) : restart(id, delay))) log.emplace_back(id, kStale);
+  }
+
   static constexpr std::size_t kMostCallbacks = 700;
   /// Well before the end of time, where the loop saturates and the reference would overflow.
   static constexpr Micros kLatest = Micros{1} << 60;
@@ -78,7 +89,8 @@ class Side {
 
 class OptimizedSide final : public Side {
  public:
-  using Side::Side;
+  OptimizedSide(const LoopPair::Bodies& bodies, bool has_real_clock)
+      : Side(bodies), has_real_clock_(has_real_clock) {}
   void run_to_end() override { loop_.run(); }
   Micros now() const override { return loop_.now().count(); }
 
@@ -99,11 +111,19 @@ class OptimizedSide final : public Side {
     if (action == Action::Interval) handle = loop_.set_interval(milliseconds(delay), callback);
     handles_.push_back(handle);
   }
-  void cancel(WorkId id) override { loop_.cancel(handles_[id]); }
-  void advance(Micros duration) override { loop_.advance(microseconds(duration)); }
+  bool cancel(WorkId id) override { return loop_.cancel(handles_[id]); }
+  bool restart(WorkId id, Millis delay) override {
+    return loop_.restart(handles_[id], milliseconds(delay));
+  }
+  void advance(Micros duration) override {
+    has_real_clock_ ? void(clock_.time += microseconds(duration))
+                    : loop_.advance(microseconds(duration));
+  }
   void step() override { loop_.step(); }
 
-  Loop loop_{Clock::Virtual};
+  const bool has_real_clock_;
+  ScriptedClock clock_;
+  Loop loop_ = has_real_clock_ ? Loop(clock_) : Loop(Clock::Virtual);
   std::vector<Handle> handles_;
 };
 
@@ -135,34 +155,29 @@ class PlainHost : public Host {
 
 class ReferenceSide final : public Side, PlainHost {
  public:
-  using Side::Side;
-  void run_to_end() override {
-    while (scheduler_.step(true)) {
-    }
+  ReferenceSide(const LoopPair::Bodies& bodies, bool has_real_clock) : Side(bodies) {
+    if (has_real_clock) scheduler_.use_real_clock(1);
   }
+  void run_to_end() override { scheduler_.run_loop(); }
   Micros now() const override { return scheduler_.now(); }
 
  private:
-  struct Steppable : reference::CoreScheduler {
-    using CoreScheduler::CoreScheduler;
-    bool step(bool may_wait) {
-      perform_microtask_checkpoint();
-      return !tasks_.empty() && (may_wait || tasks_.begin()->first.runnable_at <= now()) &&
-             run_next_step();
-    }
-  };
-
   void run(WorkId id) override { call(id); }
   void schedule(WorkId id, Action action, Millis delay) override {
     if (action == Action::Microtask) return scheduler_.queue_microtask(id);
     if (action == Action::Task) return scheduler_.queue_task(id, Source::Immediate);
     scheduler_.set_timer(id, static_cast<double>(delay), action == Action::Interval);
   }
-  void cancel(WorkId id) override { scheduler_.cancel(id, Source::Timer); }
+  bool cancel(WorkId id) override {
+    return scheduler_.is_live(id) && (scheduler_.cancel(id, Source::Timer), true);
+  }
+  bool restart(WorkId id, Millis delay) override {
+    return scheduler_.is_live(id) && (scheduler_.restart(id, delay), true);
+  }
   void advance(Micros duration) override { scheduler_.spend(duration); }
-  void step() override { scheduler_.step(false); }
+  void step() override { scheduler_.step(); }
 
-  Steppable scheduler_{*this, std::make_unique<reference::Environment>()};
+  reference::EmbeddedScheduler scheduler_{*this, std::make_unique<reference::Environment>()};
 };
 
 // The last byte chooses a wheel level, and the one before it a distance from that level's boundary.
@@ -180,13 +195,16 @@ LoopCommand command_from(std::span<const std::uint8_t, 3> bytes) {
 
 std::string describe(const LoopCommand& command) {
   constexpr std::array<std::string_view, LoopCommand::kActionCount> kNames{
-      "task", "microtask", "timeout", "interval", "burst", "cancel", "advance", "step"};
+      "task", "microtask", "timeout", "interval", "burst", "cancel", "restart", "advance", "step"};
   return fmt::format("{}({}, body {})", kNames[static_cast<std::size_t>(command.action)],
                      command.amount, command.body);
 }
 
 struct LoopPair::Sides {
-  explicit Sides(Bodies all) : bodies(std::move(all)) {}
+  Sides(Bodies all, bool has_real_clock)
+      : bodies(std::move(all)),
+        reference(bodies, has_real_clock),
+        optimized(bodies, has_real_clock) {}
 
   std::optional<std::string> difference() {
     const auto [mine, theirs] = std::ranges::mismatch(reference.log | std::views::drop(compared),
@@ -196,7 +214,9 @@ struct LoopPair::Sides {
       return std::nullopt;
     }
     const auto show = [](auto entry, auto end) {
-      return entry == end ? "nothing"
+      if (entry != end && entry->second == paired::kStale)
+        return fmt::format("into the stale handle {}", entry->first);
+      return entry == end ? std::string("nothing")
                           : fmt::format("callback {} at {} us", entry->first, entry->second);
     };
     return fmt::format("the reference ran {}, and the optimized loop {}",
@@ -204,12 +224,13 @@ struct LoopPair::Sides {
   }
 
   Bodies bodies;
-  paired::ReferenceSide reference{bodies};
-  paired::OptimizedSide optimized{bodies};
+  paired::ReferenceSide reference;
+  paired::OptimizedSide optimized;
   std::size_t compared = 0;
 };
 
-LoopPair::LoopPair(Bodies bodies) : sides_(std::make_unique<Sides>(std::move(bodies))) {}
+LoopPair::LoopPair(Bodies bodies, bool has_real_clock)
+    : sides_(std::make_unique<Sides>(std::move(bodies), has_real_clock)) {}
 LoopPair::~LoopPair() = default;
 
 std::optional<std::string> LoopPair::apply(const LoopCommand& command) {
@@ -233,7 +254,7 @@ std::optional<std::string> drive_loops(std::span<const std::uint8_t> bytes) {
     (place < bodies.size() ? bodies[place] : commands)
         .push_back(paired::command_from(bytes.subspan<1, 3>()));
   }
-  LoopPair pair(std::move(bodies));
+  LoopPair pair(std::move(bodies), bytes.size() != 1);
   for (const LoopCommand& command : commands) {
     if (std::optional<std::string> difference = pair.apply(command)) return difference;
   }

@@ -18,6 +18,7 @@ struct LoopCommand {
     Interval,
     Burst,
     Cancel,
+    Restart,
     Advance,
     Step
   };
@@ -32,7 +33,8 @@ struct LoopCommand {
 
 std::string describe(const LoopCommand& command);
 
-/// Drives the optimized Loop and the reference's core scheduler with the same calls. It reaches
+/// Drives the optimized Loop and the reference with the same calls, on a real clock that moves
+/// unannounced or on a virtual one. It reaches
 /// what programs reach badly: stale handles, cancels from inside callbacks, huge delays and jumps
 /// in time, and pools that grow during a callback.
 class LoopPair {
@@ -40,7 +42,7 @@ class LoopPair {
   using Bodies = std::vector<std::vector<LoopCommand>>;
 
   /// A body may schedule itself: after a fixed number of calls, callbacks only log.
-  explicit LoopPair(Bodies bodies);
+  LoopPair(Bodies bodies, bool has_real_clock);
   LoopPair(const LoopPair&) = delete;
   LoopPair& operator=(const LoopPair&) = delete;
   ~LoopPair();

@@ -2,8 +2,8 @@
 #include "properties/optimized_scheduler.hpp"
 
 #include <loopcheck/browser_loop.hpp>
+#include <loopcheck/detail/promise_state.hpp>
 #include <loopcheck/node_loop.hpp>
-#include <loopcheck/promise.hpp>
 
 namespace loopcheck {
 namespace {
@@ -17,7 +17,7 @@ class Bridge : public Scheduler {
   template <class... Arguments>
   explicit Bridge(Host& host, Arguments... arguments) : host_(host), loop_(arguments...) {
     promises_.reserve(kTypicalCount);
-    resolvers_.reserve(kTypicalCount);
+    claims_.reserve(kTypicalCount);
     loop_.engine().on_settled = [this](detail::PromiseCore& promise) {
       host_.promise_settled(promise.tag, outcome_of(static_cast<State&>(promise)));
     };
@@ -28,17 +28,17 @@ class Bridge : public Scheduler {
   void queue_microtask(WorkId work) override { loop_.queue_microtask(runner(work)); }
 
   ResolverId create_promise(PromiseId id) override {
-    auto [promise, resolver] = make_promise<Value, Value>(loop_);
-    keep(id, std::move(promise));
-    return keep(std::move(resolver));
+    return keep(Claim(keep(id, State::make(loop_.engine()))));
   }
   void resolve(ResolverId resolver, Value resolution) override {
-    resolvers_[resolver].claim([&](State& promise) { complete(promise, {resolution}); });
+    claims_[resolver].use([&](State& promise) { complete(promise, {resolution}); });
   }
-  void reject(ResolverId resolver, Value reason) override { resolvers_[resolver].reject(reason); }
+  void reject(ResolverId resolver, Value reason) override {
+    claims_[resolver].use([&](State& promise) { promise.reject(reason); });
+  }
 
   void then(PromiseId promise, WorkId reaction, std::optional<PromiseId> derived) override {
-    State& source = promises_[promise].state();
+    State& source = *promises_[promise];
     if (!derived) {
       return source.subscribe(
           [this, reaction](State& settled) { host_.run_reaction(reaction, outcome_of(settled)); });
@@ -68,39 +68,50 @@ class Bridge : public Scheduler {
 
  private:
   using State = detail::PromiseState<Value, Value>;
+  using Claim = detail::Claim<State>;
   static constexpr std::size_t kTypicalCount = 128;
 
-  static Completion outcome_of(State& promise) {
-    return {promise.rejected() ? promise.error() : promise.value(), promise.rejected()};
-  }
-
-  void keep(PromiseId id, Promise<Value, Value> promise) {
-    promise.state().tag = id;
-    promises_.push_back(std::move(promise));
-  }
-  ResolverId keep(Resolver<Value, Value> resolver) {
-    resolvers_.push_back(std::move(resolver));
-    return static_cast<ResolverId>(resolvers_.size() - 1);
-  }
-
   /// What the typed API tells from a result's type, only the interpreter can tell of a Value.
-  void complete(State& promise, Completion result) {
-    if (result.threw) return promise.reject(result.value);
-    switch (host_.classify(promise.tag, result.value)) {
-      case Resolution::Plain: return promise.fulfill(result.value);
-      case Resolution::Itself: return promise.reject(host_.self_resolution_error(promise.tag));
-      case Resolution::Thenable:
-        return promise.follow([this, job = host_.new_thenable_job(promise.tag, result.value)](
-                                  Resolver<Value, Value> fresh) {
-          const ResolverId resolver = keep(std::move(fresh));
-          const Completion called = host_.run_thenable_job(job, resolver);
-          if (called.threw) reject(resolver, called.value);
-        });
+  struct ValueResolution {
+    bool is(const State& /*promise*/) const { return kind == Resolution::Itself; }
+    Value self_resolution_error() const { return bridge.host_.self_resolution_error(promise); }
+    std::optional<Value> plain_value() const {
+      return kind == Resolution::Plain ? std::optional(value) : std::nullopt;
     }
+    auto thenable_job() const {
+      return [&owner = bridge,
+              job = bridge.host_.new_thenable_job(promise, value)](const Claim& claim) {
+        const Completion called = owner.host_.run_thenable_job(job, owner.keep(claim));
+        return called.threw ? std::optional(called.value) : std::nullopt;
+      };
+    }
+
+    Bridge& bridge;
+    PromiseId promise;
+    Value value;
+    Resolution kind = bridge.host_.classify(promise, value);
+  };
+
+  static Completion outcome_of(State& promise) {
+    return {promise.rejected() ? promise.error() : promise.held().get(false), promise.rejected()};
   }
 
-  std::vector<Promise<Value, Value>> promises_;
-  std::vector<Resolver<Value, Value>> resolvers_;
+  const detail::Ref<State>& keep(PromiseId id, detail::Ref<State> promise) {
+    promise->tag = id;
+    return promises_.emplace_back(std::move(promise));
+  }
+  ResolverId keep(Claim claim) {
+    claims_.push_back(std::move(claim));
+    return static_cast<ResolverId>(claims_.size() - 1);
+  }
+
+  void complete(State& promise, Completion result) {
+    result.threw ? promise.reject(result.value)
+                 : promise.resolve(ValueResolution{*this, promise.tag, result.value});
+  }
+
+  std::vector<detail::Ref<State>> promises_;
+  std::vector<Claim> claims_;
   std::vector<Handle> handles_;
 };
 

@@ -75,7 +75,7 @@ class Waits {
       wait.may_fire_at_once = was_due;
     } else if (event.kind == EventKind::Begin) {
       if (auto wait = waiting_.extract(event.work)) {
-        wait.mapped().fired_at = at;
+        deadlines[wait.mapped().sequence].fired_at = wait.mapped().fired_at = at;
         running_ = fired.emplace_back(wait.mapped());
       }
     }
@@ -157,6 +157,42 @@ std::optional<Violation> timers_keep_their_order(const Observation& observation)
                        earlier.altered_by || wait.altered_by};
     }
     youngest[wait.delay] = &wait;
+  }
+  return std::nullopt;
+}
+
+// Whatever is started later is due no sooner than now, so the keys of what runs never go down.
+std::optional<Violation> deadlines_come_in_order(const Observation& observation) {
+  using Key = std::pair<Micros, std::size_t>;
+  const std::vector<Event>& events = observation.trace.events;
+  std::map<std::size_t, Key> keys_of_firings;
+  for (const TimerDeadline& wait : timer_deadlines(observation)) {
+    // A repeat is noticed only as the next task begins.
+    const Micros start =
+        events[wait.from - (events[wait.from].kind == EventKind::Begin ? 1 : 0)].time;
+    keys_of_firings[wait.fired_at] = {std::max(start, wait.due * kMicrosPerMilli), wait.from};
+  }
+  std::vector<Key> keys_of_tasks(observation.trace.works.size());
+  std::pair<Key, std::size_t> latest;
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    const Event& event = events[at];
+    if (event.kind == EventKind::Enqueue) keys_of_tasks[event.work] = {event.time, at};
+    if (event.kind != EventKind::Begin) continue;
+    const Work& work = observation.work(event.work);
+    if (work.source != Source::Immediate &&
+        (work.source != Source::Timer || !keys_of_firings.contains(at)))
+      continue;
+    const Key key = work.source == Source::Timer ? keys_of_firings[at] : keys_of_tasks[event.work];
+    if (key < latest.first) {
+      const WorkId first = events[latest.second].work;
+      const bool repeats = work.repeats || observation.work(first).repeats;
+      return Violation{
+          repeats ? Rule::IntervalRearm : Rule::DeadlineOrder, latest.second,
+          fmt::format("{} ran before {}, which was due first", observation.trace.describe(first),
+                      observation.trace.describe(event.work)),
+          true};
+    }
+    latest = {key, at};
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@ loopcheck_library(reference
   constraints.cpp
   core.cpp
   ecmascript.cpp
+  embedded.cpp
   explorer.cpp
   lenient_node.cpp
   lenient_node_drain.cpp

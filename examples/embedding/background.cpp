@@ -6,12 +6,11 @@
 using loopcheck::Loop;
 using loopcheck::Promise;
 
-// A resolver belongs to the loop's thread, so the worker only moves it there and back.
+// A resolver works on any thread. The remote keeps the loop waiting for the worker.
 Promise<int> square_slowly(Loop& loop, int number, std::jthread& worker) {
   auto pending = loopcheck::make_promise<int>(loop);
-  worker = std::jthread([number, remote = loop.remote(),
-                         resolver = std::move(pending.resolver)]() mutable {
-    remote.post([square = number * number, moved = std::move(resolver)] { moved.resolve(square); });
+  worker = std::jthread([number, remote = loop.remote(), resolver = pending.resolver] {
+    resolver.resolve(number * number);
   });
   return pending.promise;
 }

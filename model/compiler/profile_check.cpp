@@ -38,7 +38,8 @@ std::string describe_use(const Program& program, NodeId id) {
 void require_profile(const Executable& executable, Profile profile) {
   for (const ApiUse& use : executable.api_uses) {
     if (use.profiles.has(profile)) continue;
-    const Profile other = use.profiles.has(Profile::Browser) ? Profile::Browser : Profile::Node;
+    const Profile other =
+        *std::ranges::find_if(kProfiles, [&](Profile each) { return use.profiles.has(each); });
     throw InputError(
         (*executable.program)[use.node].position,
         fmt::format("{} is not in the {} profile; remove it, or use --profile {}",
@@ -51,6 +52,7 @@ std::optional<Profile> profile_decided_by_names(const Executable& executable) {
     return std::ranges::any_of(executable.api_uses,
                                [&](const ApiUse& use) { return !use.profiles.has(profile); });
   };
+  if (std::ranges::count(executable.api_uses, kInCpp, &ApiUse::profiles) > 0) return Profile::Cpp;
   if (rules_out(Profile::Browser)) return Profile::Node;
   if (rules_out(Profile::Node)) return Profile::Browser;
   if (uses_node_method(*executable.program)) return Profile::Node;

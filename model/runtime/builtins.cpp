@@ -17,9 +17,9 @@ class Registry {
 
   Registry() {
     for (const auto add :
-         {add_array_builtins, add_console_builtins, add_dom_builtins, add_event_builtins,
-          add_json_builtins, add_language_builtins, add_node_builtins, add_port_builtins,
-          add_promise_builtins, add_timer_builtins, add_window_builtins}) {
+         {add_array_builtins, add_console_builtins, add_cpp_builtins, add_dom_builtins,
+          add_event_builtins, add_json_builtins, add_language_builtins, add_node_builtins,
+          add_port_builtins, add_promise_builtins, add_timer_builtins, add_window_builtins}) {
       add(all);
     }
     for (const Builtin& builtin : all) entry(builtin.owner, builtin) = &builtin;

@@ -71,6 +71,7 @@ std::span<const Builtin> all_builtins();
 // Each of these is in the file of its name under model/builtins/.
 void add_array_builtins(std::vector<Builtin>& all);
 void add_console_builtins(std::vector<Builtin>& all);
+void add_cpp_builtins(std::vector<Builtin>& all);
 void add_dom_builtins(std::vector<Builtin>& all);
 void add_event_builtins(std::vector<Builtin>& all);
 void add_json_builtins(std::vector<Builtin>& all);

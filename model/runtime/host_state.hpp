@@ -49,4 +49,7 @@ void report_rejection_to_process(Runtime& runtime, PromiseObject& promise, bool 
 void rethrow_in_a_tick(Runtime& runtime, Value thrown);
 Value load_module(Runtime& runtime, std::u16string_view name);
 
+/// Logs what the C++ code around the loop is told.
+void report_to_embedder(Runtime& runtime, std::string_view what, Value value);
+
 }  // namespace loopcheck

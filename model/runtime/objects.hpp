@@ -24,7 +24,7 @@ enum class Class : std::uint8_t {
   IdleDeadline, Response, Record, Contents,
   // Namespaces and modules.
   Global, Console, Math, Json, ObjectStatics, ArrayStatics, PromiseStatics, DateStatics,
-  Performance, Process, Modules, Fs, FsPromises, Timers, TimersPromises, PerfHooks, WorkerThreads,
+  Performance, Cpp, Process, Modules, Fs, FsPromises, Timers, TimersPromises, PerfHooks, WorkerThreads,
 };
 // clang-format on
 

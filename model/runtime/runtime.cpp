@@ -11,10 +11,16 @@ struct ProcessExit {
   std::string message;
 };
 
+Rule rule_for_a_throw(Profile profile) {
+  if (profile == Profile::Cpp) return Rule::ExactlyOnce;
+  return profile == Profile::Node ? Rule::ThrowWithHandler : Rule::ThrowContinues;
+}
+
 void report_error(Runtime& runtime, const Job& job) {
   switch (runtime.profile) {
     case Profile::Browser: return report_error_to_window(runtime, job.data);
     case Profile::Node: return report_error_to_process(runtime, job.data);
+    case Profile::Cpp: return report_to_embedder(runtime, "uncaught", job.data);
     default: runtime.exit_with(job.data);
   }
 }
@@ -93,7 +99,7 @@ void Runtime::begin(WorkId work) {
   paused_ = false;
   const bool is_task = !is_job(source) && source != Source::Script && source != Source::Error &&
                        source != Source::Rejection;
-  if (is_task) scheduler->spend(kTaskCost);
+  if (is_task && profile != Profile::Cpp) scheduler->spend(kTaskCost);
 }
 
 void Runtime::end() {
@@ -131,9 +137,7 @@ void Runtime::finish_callback(Completion result) {
   if (result.threw) {
     recorder.record(EventKind::Throw, work);
     error_report =
-        enqueue({.source = Source::Error,
-                 .rule = profile == Profile::Node ? Rule::ThrowWithHandler : Rule::ThrowContinues,
-                 .api = "error report"},
+        enqueue({.source = Source::Error, .rule = rule_for_a_throw(profile), .api = "error report"},
                 {.steps = report_error, .data = result.value});
   }
   end();
@@ -162,12 +166,18 @@ Value Runtime::self_resolution_error(PromiseId /*promise*/) {
 void Runtime::report_rejection(PromiseId promise, bool handled) {
   const bool in_node = profile == Profile::Node;
   begin(enqueue({.source = Source::Rejection,
-                 .rule = in_node ? Rule::NodeRejectionReport : Rule::RejectionReport,
+                 .rule = in_node                   ? Rule::NodeRejectionReport
+                         : profile == Profile::Cpp ? Rule::RejectionTracking
+                                                   : Rule::RejectionReport,
                  .subject = promise,
                  .api = handled ? "late handler report" : "unhandled rejection report"},
                 {}));
-  (in_node ? report_rejection_to_process : report_rejection_to_window)(*this, promises[promise],
-                                                                       handled);
+  if (profile == Profile::Cpp) {
+    report_to_embedder(*this, "unhandled", promises[promise].outcome.value);
+  } else {
+    (in_node ? report_rejection_to_process : report_rejection_to_window)(*this, promises[promise],
+                                                                         handled);
+  }
   end();
 }
 

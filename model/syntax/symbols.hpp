@@ -50,6 +50,9 @@ inline constexpr auto kKnownNames = std::to_array<std::u16string_view>({
     u"process", u"nextTick", u"uncaughtException", u"unhandledRejection", u"rejectionHandled",
     u"require", u"global", u"__filename", u"fs", u"promises", u"readFile", u"stat", u"code",
     u"fs/promises", u"timers", u"timers/promises", u"perf_hooks", u"worker_threads",
+    u"cpp", u"use_real_clock", u"drive_by_steps", u"stop", u"work", u"queue_task", u"post",
+    u"set_timeout", u"set_interval", u"request_frame", u"cancel", u"restart", u"set_keeps_alive",
+    u"start_sleep", u"timer",
 });
 // clang-format on
 

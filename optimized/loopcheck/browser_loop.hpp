@@ -35,8 +35,8 @@ class BrowserLoop final : public Loop {
     detail::Task& task = tasks_.make([this, callback = std::forward<F>(callback)]() mutable {
       callback(!std::exchange(idling_, false));
     });
-    if (timeout.count() > 0) start(task, timeout.count());
-    return idle_queue_.emplace_back(tasks_.handle_of(task));
+    if (timeout.count() > 0) start(task.index, timeout.count());
+    return idle_queue_.emplace_back(tasks_.handle_of(task.index));
   }
 
   /// Ports are numbered by the caller, densely from 0.

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <loopcheck/loop.hpp>
 #include <loopcheck/promise.hpp>
+#include <loopcheck/timers.hpp>
 #include <optional>
+#include <span>
 
 // As in JavaScript, each input gets one reaction, and the result settles inside the deciding
-// input's job. An input of Promise<void> gives a std::monostate.
+// input's job. An input of Promise<void> gives a std::monostate. Move-only values are taken only
+// when `all` or `all_settled` is fulfilled.
 namespace loopcheck {
 
 template <class T>
@@ -25,90 +27,116 @@ class AggregateError : public std::runtime_error {
 
 namespace detail {
 
-/// `take` turns a settled input into its entry, or settles the result itself and returns nothing.
-/// Once there is an entry for every input, `finish` gets them.
-template <class Result, class Item, class T, class Take, class Finish>
-Promise<Result> gather(LoopBase& loop, const std::vector<Promise<T>>& inputs, Take take,
+template <class T>
+inline constexpr bool kIsCopyable<Settled<T>> = kIsCopyable<Stored<T>>;
+
+template <class T>
+using Inputs = std::vector<Ref<StateOf<T>>>;
+
+/// `decide` sees each input as it settles, and may settle the result. If it never does, `finish`
+/// gets all of them.
+template <class Result, class T, class Decide, class Finish>
+Promise<Result> gather(LoopBase& loop, std::span<const Promise<T>> inputs, Decide decide,
                        Finish finish) {
   struct Tally {
-    Resolver<Result> resolver;
-    std::vector<std::optional<Item>> entries;
+    Ref<StateOf<Result>> result;
+    Inputs<T> settled;
     std::size_t missing;
   };
-  PromiseWithResolver<Result> result = make_promise<Result>(loop);
-  if (inputs.empty()) finish(result.resolver, std::vector<Item>());
-  const auto tally = std::make_shared<Tally>(
-      Tally{result.resolver, std::vector<std::optional<Item>>(inputs.size()), inputs.size()});
+  Engine& engine = loop.engine();
+  const Shared<Tally> tally(engine.pool, StateOf<Result>::make(engine), Inputs<T>(inputs.size()),
+                            inputs.size());
+  if (inputs.empty()) finish(*tally->result, tally->settled);
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    inputs[index].state().subscribe([tally, index, take, finish](auto& input) {
-      tally->entries[index] = take(tally->resolver, input);
-      if (!tally->entries[index] || --tally->missing > 0) return;
-      std::vector<Item> entries;
-      for (std::optional<Item>& entry : tally->entries) {
-        if (entry) entries.push_back(std::move(*entry));
-      }
-      finish(tally->resolver, std::move(entries));
+    inputs[index].state().subscribe([tally, index, decide, finish](StateOf<T>& input) {
+      StateOf<Result>& result = *tally->result;
+      if (result.pending()) decide(result, input);
+      if (!result.pending()) return;
+      tally->settled[index] = Ref(&input);
+      if (--tally->missing == 0) finish(result, tally->settled);
     });
   }
-  return result.promise;
+  return Promise<Result>(tally->result);
 }
 
-inline constexpr auto kResolveWithEntries = [](const auto& resolver, auto entries) {
-  resolver.resolve(std::move(entries));
-};
+/// Fulfils the result with an entry for each input, or takes none of their values.
+template <class Entry, class T, class MakeEntry>
+void fulfill_with_entries(StateOf<std::vector<Entry>>& result, const Inputs<T>& inputs,
+                          MakeEntry entry_for) {
+  resolve_with_result(result, [&] {
+    for (const auto& input : inputs) {
+      if (!input->rejected()) input->held().require_there();
+    }
+    std::vector<Entry> entries;
+    entries.reserve(inputs.size());
+    for (const auto& input : inputs) entries.push_back(entry_for(*input));
+    return entries;
+  });
+}
 
 }  // namespace detail
 
 template <class T>
-Promise<std::vector<detail::Stored<T>>> all(LoopBase& loop, const std::vector<Promise<T>>& inputs) {
-  using Item = detail::Stored<T>;
-  const auto take = [](const auto& resolver, auto& input) -> std::optional<Item> {
-    if (!input.rejected()) return input.value();
-    resolver.reject(input.error());
-    return std::nullopt;
-  };
-  return detail::gather<std::vector<Item>, Item>(loop, inputs, take, detail::kResolveWithEntries);
-}
-
-template <class T>
-Promise<std::vector<Settled<T>>> all_settled(LoopBase& loop,
-                                             const std::vector<Promise<T>>& inputs) {
-  const auto take = [](const auto& /*resolver*/, auto& input) -> std::optional<Settled<T>> {
-    return input.rejected() ? Settled<T>{std::nullopt, input.error()}
-                            : Settled<T>{input.value(), nullptr};
-  };
-  return detail::gather<std::vector<Settled<T>>, Settled<T>>(loop, inputs, take,
-                                                             detail::kResolveWithEntries);
-}
-
-template <class T>
-Promise<T> any(LoopBase& loop, const std::vector<Promise<T>>& inputs) {
-  const auto take = [](const auto& resolver, auto& input) -> std::optional<std::exception_ptr> {
-    if (input.rejected()) return input.error();
-    resolver.resolve(input.value());
-    return std::nullopt;
-  };
-  return detail::gather<T, std::exception_ptr>(
-      loop, inputs, take, [](const auto& resolver, auto errors) {
-        resolver.reject(std::make_exception_ptr(AggregateError(std::move(errors))));
+Promise<std::vector<detail::Stored<T>>> all(LoopBase& loop, std::span<const Promise<T>> inputs) {
+  return detail::gather<std::vector<detail::Stored<T>>>(
+      loop, inputs,
+      [](auto& result, auto& input) {
+        if (input.rejected()) result.reject(input.error());
+      },
+      [](auto& result, const detail::Inputs<T>& settled) {
+        detail::fulfill_with_entries(result, settled,
+                                     [](auto& input) { return input.held().get(true); });
       });
 }
 
 template <class T>
-Promise<T> race(LoopBase& loop, const std::vector<Promise<T>>& inputs) {
-  PromiseWithResolver<T> result = make_promise<T>(loop);
-  for (const Promise<T>& input : inputs) {
-    input.state().subscribe([resolver = result.resolver](auto& source) {
-      resolver.claim([&](auto& target) { target.settle_as(source); });
-    });
-  }
-  return result.promise;
+Promise<std::vector<Settled<T>>> all_settled(LoopBase& loop, std::span<const Promise<T>> inputs) {
+  return detail::gather<std::vector<Settled<T>>>(
+      loop, inputs, [](auto& /*result*/, auto& /*input*/) {},
+      [](auto& result, const detail::Inputs<T>& settled) {
+        detail::fulfill_with_entries(result, settled, [](auto& input) {
+          return input.rejected() ? Settled<T>{std::nullopt, input.error()}
+                                  : Settled<T>{input.held().get(true), nullptr};
+        });
+      });
 }
 
-inline Promise<> sleep_for(Loop& loop, std::chrono::milliseconds delay) {
-  PromiseWithResolver<> result = make_promise(loop);
-  loop.set_timeout(delay, [resolver = result.resolver] { resolver.resolve(); });
-  return result.promise;
+template <class T>
+Promise<T> any(LoopBase& loop, std::span<const Promise<T>> inputs) {
+  return detail::gather<T>(
+      loop, inputs,
+      [](auto& result, auto& input) {
+        if (!input.rejected()) result.settle_as(input);
+      },
+      [](auto& result, const detail::Inputs<T>& settled) {
+        std::vector<std::exception_ptr> errors;
+        errors.reserve(settled.size());
+        for (const auto& input : settled) errors.push_back(input->error());
+        result.reject(std::make_exception_ptr(AggregateError(std::move(errors))));
+      });
 }
+
+template <class T>
+Promise<T> race(LoopBase& loop, std::span<const Promise<T>> inputs) {
+  return detail::gather<T>(
+      loop, inputs, [](auto& result, auto& input) { result.settle_as(input); },
+      [](auto& /*result*/, const detail::Inputs<T>& /*none*/) {});
+}
+
+// A span cannot be deduced from a vector or a braced list.
+#define LOOPCHECK_FOR_LISTS(combinator)                                       \
+  template <class T>                                                          \
+  auto combinator(LoopBase& loop, const std::vector<Promise<T>>& inputs) {    \
+    return combinator(loop, std::span<const Promise<T>>(inputs));             \
+  }                                                                           \
+  template <class T>                                                          \
+  auto combinator(LoopBase& loop, std::initializer_list<Promise<T>> inputs) { \
+    return combinator(loop, std::span<const Promise<T>>(inputs));             \
+  }
+LOOPCHECK_FOR_LISTS(all)
+LOOPCHECK_FOR_LISTS(all_settled)
+LOOPCHECK_FOR_LISTS(any)
+LOOPCHECK_FOR_LISTS(race)
+#undef LOOPCHECK_FOR_LISTS
 
 }  // namespace loopcheck

@@ -1,61 +1,96 @@
 #pragma once
 
 #include <coroutine>
+#include <cstring>
 #include <loopcheck/promise.hpp>
 
-// A function that returns a Promise and takes a loop by reference can be a coroutine. It behaves
-// as an async function: it starts at once, and each co_await costs one job.
+// A function that returns a Promise can be a coroutine. It behaves as an async function: it starts
+// at once, and each co_await costs one job. Its loop is a parameter, or else the public `loop` or
+// `loop()` of its own object or of a parameter.
 namespace loopcheck {
 namespace detail {
 
-template <class First, class... Rest>
-LoopBase& loop_among(First& first, Rest&... rest) {
-  if constexpr (std::is_convertible_v<First&, LoopBase&>) {
+template <class T>
+concept IsLoop = std::is_convertible_v<T&, LoopBase&>;
+template <class T>
+concept HasLoop = requires(T& holder) { static_cast<LoopBase&>(holder.loop); };
+template <class T>
+concept GivesLoop = requires(T& holder) { static_cast<LoopBase&>(holder.loop()); };
+
+/// With `TakesAnyHolder`, it settles for an object that knows a loop.
+template <bool TakesAnyHolder, class First, class... Rest>
+LoopBase& first_loop(First& first, Rest&... rest) {
+  if constexpr (IsLoop<First>) {
     return first;
+  } else if constexpr (TakesAnyHolder && HasLoop<First>) {
+    return first.loop;
+  } else if constexpr (TakesAnyHolder && GivesLoop<First>) {
+    return first.loop();
   } else {
-    static_assert(sizeof...(Rest) > 0,
-                  "A coroutine that returns a Promise needs a Loop& parameter");
-    return loop_among(rest...);
+    return first_loop<TakesAnyHolder>(rest...);
+  }
+}
+
+template <class... Parameters>
+Engine& engine_among(Parameters&... parameters) {
+  constexpr bool kHasOne = (IsLoop<Parameters> || ...);
+  constexpr bool kHasAHolder = ((HasLoop<Parameters> || GivesLoop<Parameters>) || ...);
+  static_assert(
+      kHasOne || kHasAHolder,
+      "A coroutine that returns a Promise needs a Loop& parameter, or to be a member of a "
+      "class with a public `loop` or `loop()`");
+  if constexpr (kHasOne || kHasAHolder) {
+    return first_loop<!kHasOne>(parameters...).engine();
+  } else {
+    std::terminate();
   }
 }
 
 template <class T>
-class CoroutineBase {
- public:
-  template <class... Parameters>
-  explicit CoroutineBase(Parameters&... parameters)
-      : state_(State::make(loop_among(parameters...).engine())) {}
+struct Returning {
+  void return_value(T value) { state->fulfill(std::move(value)); }
+  void return_value(const Promise<T>& other) { resolve_state(*state, other); }
 
-  Promise<T> get_return_object() { return Promise<T>(state_); }
-  std::suspend_never initial_suspend() noexcept { return {}; }
-  std::suspend_never final_suspend() noexcept { return {}; }
-  void unhandled_exception() { state_->reject(std::current_exception()); }
-
- protected:
-  using State = PromiseState<T, std::exception_ptr>;
-
-  Ref<State> state_;
-};
-
-template <class T>
-struct Coroutine : CoroutineBase<T> {
-  using CoroutineBase<T>::CoroutineBase;
-
-  void return_value(T value) { this->state_->fulfill(std::move(value)); }
-  void return_value(Promise<T> other) { this->state_->resolve(std::move(other)); }
+  Ref<StateOf<T>> state;
 };
 
 template <>
-struct Coroutine<void> : CoroutineBase<void> {
-  using CoroutineBase<void>::CoroutineBase;
+struct Returning<void> {
+  void return_void() const { state->fulfill({}); }
 
-  void return_void() { state_->fulfill({}); }
+  Ref<StateOf<void>> state;
 };
 
+template <class T, class... Parameters>
+struct Coroutine : Returning<T> {
+  explicit Coroutine(Parameters&... parameters)
+      : Returning<T>{StateOf<T>::make(engine_among(parameters...))} {}
+
+  // The engine's address follows the frame, since operator delete gets no parameters.
+  static void* operator new(std::size_t size, Parameters&... parameters) {
+    Engine* engine = &engine_among(parameters...);
+    void* frame = engine->allocate(size + sizeof(void*));
+    std::memcpy(static_cast<std::byte*>(frame) + size, static_cast<void*>(&engine), sizeof(void*));
+    return frame;
+  }
+  static void operator delete(void* frame, std::size_t size) noexcept {
+    Engine* engine = nullptr;
+    std::memcpy(static_cast<void*>(&engine), static_cast<std::byte*>(frame) + size, sizeof(void*));
+    engine->deallocate(frame, size + sizeof(void*));
+  }
+
+  Promise<T> get_return_object() { return Promise<T>(this->state); }
+  std::suspend_never initial_suspend() noexcept { return {}; }
+  std::suspend_never final_suspend() noexcept { return {}; }
+  void unhandled_exception() { this->state->reject(std::current_exception()); }
+};
+
+/// It is its own reaction, in the coroutine's frame.
 template <class T>
-class Awaiter {
+class Awaiter : Reaction {
  public:
-  explicit Awaiter(Promise<T> promise) : promise_(std::move(promise)) {}
+  explicit Awaiter(Promise<T> promise)
+      : Reaction{{finish_awaiting}}, promise_(std::move(promise)) {}
 
   bool await_ready() const noexcept { return false; }
 
@@ -64,26 +99,26 @@ class Awaiter {
   void await_suspend(std::coroutine_handle<> coroutine) {
     const Promise<T> awaited = std::move(promise_);
     awaited.state().engine.require_loop();
-    awaited.state().subscribe([this, frame = Frame(coroutine.address())](State& source) mutable {
-      settled_ = &source;
-      std::coroutine_handle<>::from_address(frame.release()).resume();
-    });
+    coroutine_ = coroutine;
+    awaited.state().attach(this);
   }
 
   T await_resume() {
-    if (settled_->rejected()) std::rethrow_exception(settled_->error());
-    if constexpr (!std::is_void_v<T>) return settled_->value();
+    const auto& settled = *static_cast<StateOf<T>*>(source);
+    if (settled.rejected()) std::rethrow_exception(settled.error());
+    if constexpr (!std::is_void_v<T>) return settled.held().get(true);
   }
 
  private:
-  using State = PromiseState<T, std::exception_ptr>;
-  struct DestroyFrame {
-    void operator()(void* frame) const { std::coroutine_handle<>::from_address(frame).destroy(); }
-  };
-  using Frame = std::unique_ptr<void, DestroyFrame>;
+  static void finish_awaiting(Job* job, Pool& /*pool*/, bool run) {
+    auto* self = static_cast<Awaiter*>(job);
+    auto* const settled = static_cast<StateOf<T>*>(self->source);
+    run ? self->coroutine_.resume() : self->coroutine_.destroy();
+    if (settled != nullptr) PromiseCore::release(*settled);
+  }
 
   Promise<T> promise_;
-  State* settled_ = nullptr;
+  std::coroutine_handle<> coroutine_;
 };
 
 }  // namespace detail
@@ -102,5 +137,5 @@ detail::Awaiter<T> operator co_await(Promise<T>&& promise) {
 
 template <class T, class... Parameters>
 struct std::coroutine_traits<loopcheck::Promise<T>, Parameters...> {
-  using promise_type = loopcheck::detail::Coroutine<T>;
+  using promise_type = loopcheck::detail::Coroutine<T, std::remove_reference_t<Parameters>...>;
 };

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <loopcheck/clock.hpp>
 #include <loopcheck/detail/engine.hpp>
 #include <loopcheck/detail/tasks.hpp>
 
 namespace loopcheck {
-
-/// A virtual clock stands still while code runs, and jumps when the loop is idle.
-enum class Clock : std::uint8_t { Real, Virtual };
 
 /// A promise that was rejected with no handler.
 struct Rejection {
@@ -24,12 +22,10 @@ class LoopBase : detail::RejectionTracker {
   LoopBase(const LoopBase&) = delete;
   LoopBase& operator=(const LoopBase&) = delete;
 
-  /// The time since the loop was made.
-  std::chrono::microseconds now() const {
-    if (clock_ == Clock::Virtual) return virtual_now_;
-    return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() -
-                                                                 origin_);
-  }
+  /// The time since the loop was made, or that of its TimeSource.
+  std::chrono::microseconds now() const { return clock_.now(); }
+  /// Moves a virtual clock on, and runs nothing. Throws std::logic_error on any other clock.
+  void advance(std::chrono::microseconds duration) { clock_.advance(duration); }
 
   template <class F>
   void queue_microtask(F&& callback) {
@@ -40,15 +36,9 @@ class LoopBase : detail::RejectionTracker {
   detail::Engine& engine() { return *engine_; }
 
  protected:
-  /// The end of time, in milliseconds. Deadlines and the virtual clock saturate here.
-  static constexpr std::int64_t kLastMillisecond = INT64_MAX / 2000;
-
-  explicit LoopBase(Clock clock);
+  explicit LoopBase(const detail::LoopClock& clock);
   ~LoopBase() = default;
 
-  std::int64_t now_in_millis() const { return now().count() / 1000; }
-  /// Throws std::logic_error on a real clock.
-  void advance_virtual_clock(std::chrono::microseconds duration);
   /// Frees all work without running it. A loop's destructor calls this while its lists exist.
   bool drop_all_work();
 
@@ -56,14 +46,10 @@ class LoopBase : detail::RejectionTracker {
     void operator()(detail::Engine* engine) const { engine->abandon(); }
   };
 
-  const Clock clock_;
+  detail::LoopClock clock_;
   const std::unique_ptr<detail::Engine, Abandon> engine_;
   detail::TaskTable tasks_;
   RejectionHandler on_unhandled_;
-
- private:
-  std::chrono::steady_clock::time_point origin_;
-  std::chrono::microseconds virtual_now_{0};
 };
 
 }  // namespace loopcheck

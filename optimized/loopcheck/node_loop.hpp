@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <loopcheck/detail/wheel.hpp>
 #include <loopcheck/loop_base.hpp>
 #include <queue>
 #include <unordered_map>
@@ -12,7 +13,7 @@ namespace loopcheck {
 /// which may then only be destroyed.
 class NodeLoop final : public LoopBase {
  public:
-  NodeLoop() : LoopBase(Clock::Virtual) {}
+  NodeLoop() : LoopBase(detail::LoopClock(Clock::Virtual)) {}
   ~NodeLoop();
 
   /// Runs the main script, and then the loop until nothing keeps it alive.
@@ -21,7 +22,6 @@ class NodeLoop final : public LoopBase {
     script();
     run_after_script(is_module);
   }
-  void advance(std::chrono::microseconds duration) { advance_virtual_clock(duration); }
 
   template <class F>
   void next_tick(F&& callback) {
@@ -69,9 +69,10 @@ class NodeLoop final : public LoopBase {
 
  private:
   /// The lists are the wheel's entries, so its FIFO order is Node's order between lists.
-  struct TimerList : detail::WheelEntry {
+  struct TimerList : detail::Link {
     std::int32_t delay = 0;
-    /// A timer's deadline field holds the time it is due.
+    /// Of its ticket, or 0 once it is due.
+    std::uint32_t stamp = 0;
     detail::List<detail::Task> timers;
   };
 
@@ -82,6 +83,7 @@ class NodeLoop final : public LoopBase {
     bool repeats = false;
     bool has_ref = true;
     bool active = false;
+    std::int64_t due = 0;
   };
 
   struct Port {
@@ -117,6 +119,9 @@ class NodeLoop final : public LoopBase {
 
   Handle add_timer(detail::Task& task, double delay, bool repeats);
   void enlist(detail::Task& task, std::int64_t start);
+  void schedule(TimerList& list, std::int64_t expiry);
+  TimerList* list_of(detail::Ticket ticket);
+  void collect_due_lists();
   void delete_list(TimerList& list);
   void timer_phase();
   bool run_current_list(std::int64_t time);
@@ -157,7 +162,8 @@ class NodeLoop final : public LoopBase {
   int port_refs_ = 0;
   std::vector<std::uint32_t> closing_;
 
-  detail::Wheel<> wheel_;
+  std::uint32_t stamps_ = 0;
+  detail::Wheel<> wheel_{engine_->pool};
 };
 
 }  // namespace loopcheck

@@ -128,6 +128,31 @@ TEST_F(VirtualLoop, StopEndsRunAfterTheStep) {
   EXPECT_EQ(loop.now(), 0us);
 }
 
+TEST_F(VirtualLoop, StopBeforeRunEndsThatRunAndNoOther) {
+  loop.queue_task(say('t'));
+  loop.stop();
+  loop.run();
+  EXPECT_EQ(log, "");
+  loop.run();
+  EXPECT_EQ(log, "t");
+}
+
+TEST_F(VirtualLoop, ARestartDebounces) {
+  const Handle idle = loop.set_timeout(10ms, say('i'));
+  for (const auto at : {5ms, 12ms}) loop.set_timeout(at, [&] { loop.restart(idle, 10ms); });
+  loop.run();
+  EXPECT_EQ(log, "i");
+  EXPECT_EQ(loop.now(), 22ms);
+  EXPECT_FALSE(loop.restart(idle, 1ms));
+}
+
+TEST_F(VirtualLoop, ABackgroundTimerRunsOnlyBesideOtherWork) {
+  loop.set_keeps_alive(loop.set_interval(10ms, say('b')), false);
+  loop.set_timeout(25ms, say('f'));
+  loop.run();
+  EXPECT_EQ(log, "bbf");
+}
+
 TEST_F(VirtualLoop, AnotherLoopCanDriveIt) {
   EXPECT_EQ(loop.next_deadline(), std::nullopt);
   loop.set_timeout(5000ms, say('b'));
@@ -252,13 +277,35 @@ TEST(RealClock, ATimerCountsFromItsStartAndNotFromTheEndOfSlowWork) {
   EXPECT_TRUE(fired);
 }
 
-TEST(RealClock, SoDoesEachOfTheFirstSixteenTimersOfABurst) {
-  for (int earlier = 1; earlier < 16; ++earlier) {
+TEST(RealClock, SoDoesEachTimerOfABurst) {
+  for (const int earlier : {1, 15, 16, 17, 100, 5000}) {
     Loop loop;
     for (int count = 0; count < earlier; ++count) loop.set_timeout(1h, [] {});
     loop.set_timeout(3ms, [] {});
     std::this_thread::sleep_for(5ms);
     EXPECT_TRUE(loop.step());
+  }
+}
+
+TEST(RealClock, SlowWorkBetweenTwoTimersKeepsTheirOrder) {
+  for (const auto& [others, first, second] : {std::tuple(0, 1ms, 0ms), std::tuple(16, 10ms, 1ms)}) {
+    Loop loop;
+    std::string log;
+    for (int other = 0; other < others; ++other) loop.set_timeout(2ms, [] {});
+    loop.set_timeout(first, [&] { log += 'A'; });
+    std::this_thread::sleep_for(50ms);
+    loop.set_timeout(second, [&] { log += 'B'; });
+    loop.run();
+    EXPECT_EQ(log, "AB");
+  }
+}
+
+TEST(RealClock, TheCheapReadingIsNeverBehindTheClock) {
+  detail::LoopClock clock(Clock::Real);
+  for (std::int64_t before = 0; before < 30; before = clock.now() / 1ms) {
+    const std::int64_t cheap = clock.millis();
+    ASSERT_GE(cheap, before);
+    ASSERT_LE(cheap, clock.now() / 1ms);
   }
 }
 

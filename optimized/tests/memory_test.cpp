@@ -78,14 +78,19 @@ TEST(Memory, SteadyStateAllocatesNothing) {
   EXPECT_GT(count, 30'000);
 }
 
-// In whole bytes: the tables of chunks and of free tasks add a fraction of one.
-TEST(Memory, APendingTimerTakes64Bytes) {
-  constexpr std::size_t kTimers = 100'000;
+// The tables that grow by doubling count twice here.
+TEST(Memory, APendingTimerTakesLittleRoomHoweverOftenItIsRestarted) {
+  constexpr std::size_t kTimers = 1 << 17;
   Loop loop;
+  std::vector<Handle> handles(kTimers);
   const std::size_t before = bytes;
   for (std::size_t index = 0; index < kTimers; ++index)
-    loop.set_timeout(1h, [&loop, index] { (void)loop, (void)index; });
-  EXPECT_EQ((bytes - before) / kTimers, 64);
+    handles[index] = loop.set_timeout(1h, [&loop, index] { (void)loop, (void)index; });
+  EXPECT_LT((bytes - before) / kTimers, 96);
+  for (int round = 0; round < 20; ++round) {
+    for (const Handle handle : handles) loop.restart(handle, 1h);
+  }
+  EXPECT_LT((bytes - before) / kTimers, 128);
 }
 
 }  // namespace

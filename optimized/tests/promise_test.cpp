@@ -1,4 +1,4 @@
-// Lifetimes and errors. Job counts are checked against the reference in properties/tests/.
+// Lifetimes and errors. Job counts are checked against the reference by `verify`.
 #include <gtest/gtest.h>
 
 #include <loopcheck/combinators.hpp>
@@ -95,6 +95,67 @@ TEST_F(Promises, CarryMoveOnlyAndLargeValues) {
       .then([&](const std::array<int, 200>& large) { *token = large[0]; });
   loop.run();
   EXPECT_EQ(*token, 5);
+}
+
+TEST_F(Promises, ABranchThatPassesAMoveOnlyValueOnLeavesItForTheOthers) {
+  const auto seven = resolved(loop, std::make_unique<int>(7));
+  seven.catch_error([](const std::exception_ptr& /*reason*/) { return std::make_unique<int>(0); });
+  seven.finally([] {});
+  seven.then([&](const std::unique_ptr<int>& value) { *token = *value; });
+  loop.run();
+  EXPECT_EQ(*token, 7);
+}
+
+TEST_F(Promises, ASecondTakerOfAMoveOnlyValueGetsAnError) {
+  const auto seven = resolved(loop, std::make_unique<int>(7));
+  for (int taker = 0; taker < 2; ++taker)
+    seven.then([&](std::unique_ptr<int> value) { *token += *value; });
+  EXPECT_THROW(loop.run(), std::logic_error);
+  EXPECT_EQ(*token, 7);
+}
+
+TEST_F(Promises, AllTakesMoveOnlyValuesFromABracedList) {
+  all(loop, {resolved(loop, std::make_unique<int>(1)), resolved(loop, std::make_unique<int>(2))})
+      .then(
+          [&](std::vector<std::unique_ptr<int>> values) { *token = 10 * *values[0] + *values[1]; });
+  loop.run();
+  EXPECT_EQ(*token, 12);
+}
+
+TEST_F(Promises, ATimeoutLeavesNoTimerBehind) {
+  using std::chrono::seconds;
+  timeout(sleep_for(loop, seconds(1)), seconds(60)).then([&] { ++*token; });
+  loop.run();
+  EXPECT_EQ(*token, 1);
+  EXPECT_EQ(loop.now(), seconds(1));
+  const auto never = make_promise(loop);
+  timeout(never.promise, seconds(1));
+  EXPECT_THROW(loop.run(), TimedOut);
+}
+
+TEST_F(Promises, ACancelledSleepIsRejected) {
+  const Sleep sleep = start_sleep(loop, std::chrono::hours(1));
+  sleep.promise.then([] {});
+  EXPECT_TRUE(loop.cancel(sleep.timer));
+  EXPECT_THROW(loop.run(), Cancelled);
+  EXPECT_EQ(loop.now().count(), 0);
+}
+
+TEST_F(Promises, AMemberFunctionCanBeACoroutine) {
+  struct Counter {
+    Promise<int> next() {
+      co_await resolved(loop);
+      co_return ++count;
+    }
+    Promise<int> next_on(Loop& /*other*/) { co_return co_await next(); }
+
+    Loop& loop;
+    int count = 0;
+  } counter{loop};
+  counter.next();
+  counter.next_on(loop).then([&](int count) { *token = count; });
+  loop.run();
+  EXPECT_EQ(*token, 2);
 }
 
 TEST_F(Promises, ReleaseTheirResults) {

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include <deque>
 #include <loopcheck/detail/wheel.hpp>
 #include <map>
 
@@ -12,35 +11,40 @@ namespace {
 template <unsigned Bits>
 void behaves_as_a_multimap(
     const std::vector<std::tuple<std::uint8_t, std::uint8_t, std::uint8_t>>& steps) {
-  Wheel<Bits, 2> wheel;
-  std::deque<WheelEntry> entries;
-  std::multimap<std::int64_t, WheelEntry*> model;
+  Pool pool;
+  Wheel<Bits> wheel(pool);
+  std::int64_t now = 0;
+  std::vector<bool> live;
+  std::multimap<std::int64_t, std::uint32_t> model;
+  const auto is_live = [&](Ticket ticket) -> bool { return live[ticket.id]; };
+  const auto take = [&](Ticket ticket) {
+    if (!is_live(ticket)) return false;
+    RC_ASSERT(model.begin()->first <= now && model.begin()->second == ticket.id);
+    model.erase(model.begin());
+    return true;
+  };
   const auto advance_to = [&](std::int64_t time) {
-    List<WheelEntry> due;
-    wheel.advance(time, due);
-    for (; !model.empty() && model.begin()->first <= time; model.erase(model.begin())) {
-      RC_ASSERT(&due.front() == model.begin()->second);
-      wheel.remove(due.front());
-    }
-    RC_ASSERT(due.empty());
+    wheel.advance(now = time, take, [](Ticket /*soon*/) {});
+    RC_ASSERT(model.empty() || model.begin()->first > now);
   };
   for (const auto& [action, magnitude, offset] : steps) {
     const std::int64_t distance =
         std::min((std::int64_t{1} << (magnitude % (action < 128 ? 8 : 62))) + offset % 3,
-                 (INT64_MAX - wheel.cursor()) / 2);
-    if (action % 4 == 0) {
-      advance_to(wheel.cursor() + distance - 1);
-    } else if (action % 4 == 1 && !model.empty()) {
-      const auto victim = std::next(model.begin(), offset % std::ssize(model));
-      wheel.remove(*victim->second);
-      model.erase(victim);
-    } else {
-      WheelEntry& entry = entries.emplace_back(WheelEntry{{}, wheel.cursor() + distance, nullptr});
-      wheel.insert(entry);
-      model.emplace(entry.deadline, &entry);
+                 (INT64_MAX - now) / 2);
+    if (action % 8 == 0) advance_to(now + distance - 1);
+    for (int count = 1 + offset % 20; action % 8 != 0 && count > 0; --count) {
+      if (action % 2 == 1 && !model.empty()) {
+        const auto victim = std::next(model.begin(), offset % std::ssize(model));
+        live[model.extract(victim).mapped()] = false;
+        wheel.note_removal(is_live);
+      } else {
+        const auto id = static_cast<std::uint32_t>(live.size());
+        live.push_back(true);
+        wheel.insert(model.emplace(now + distance, id)->first, {id, 0});
+      }
     }
     RC_ASSERT(wheel.empty() == model.empty());
-    if (!model.empty()) RC_ASSERT(wheel.next_deadline() > wheel.cursor());
+    if (!model.empty()) RC_ASSERT(wheel.next_deadline() > now);
     if (!model.empty()) RC_ASSERT(wheel.next_deadline() <= model.begin()->first);
   }
   advance_to(INT64_MAX);

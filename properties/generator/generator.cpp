@@ -2,13 +2,19 @@
 
 #include <algorithm>
 
+#include "properties/generator/cpp_generator.hpp"
+
 namespace loopcheck {
 
 TestCase generate(std::uint64_t seed, std::uint64_t index, const GeneratorOptions& options) {
   Random random(seed, index);
   TestCase test;
-  test.profile = options.profile.value_or(random.pick(kProfiles));
-  Generator(test.program, random, test.profile, options).build();
+  test.profile = options.profile.value_or(random.pick(kScriptProfiles));
+  if (test.profile == Profile::Cpp) {
+    test.program = generate_cpp_program(random, options);
+  } else {
+    Generator(test.program, random, test.profile, options).build();
+  }
   return test;
 }
 

@@ -37,8 +37,8 @@ TEST(Campaign, StopsAtTheSameFailureForAnyNumberOfJobs) {
 
 // Far fewer programs than a default run of verify has.
 TEST(Campaign, PassesAndExercisesEveryRule) {
-  const CampaignResult result =
-      run_campaign({.seed = 1, .programs = 8000}, make_optimized_scheduler);
+  const CampaignResult result = run_campaign(
+      {.seed = 1, .programs = 8000, .is_of_the_optimized = true}, make_optimized_scheduler);
   EXPECT_FALSE(result.failure.has_value());
   EXPECT_EQ(result.totals.inconclusive, 0);
   EXPECT_GE(result.totals.callbacks, 20 * result.totals.programs);

@@ -101,6 +101,49 @@ TEST(Invariants, ReactionsInAttachmentOrder) {
   sketch.run({second, first}).expect_broken("ReactionsInAttachmentOrder", Rule::ReactionOrder);
 }
 
+TEST(Invariants, DeadlineOrder) {
+  Sketch sketch(Profile::Core);
+  const WorkId timer = sketch.enqueue(Source::Timer, 1);
+  const WorkId task = sketch.wait(50).enqueue(Source::Immediate);
+  Sketch(sketch.end()).run({timer, task}).expect_fine();
+  sketch.run({task, timer}).expect_broken("DeadlineOrder", Rule::DeadlineOrder);
+}
+
+TEST(Invariants, ImmediatesFollowIo) {
+  Sketch sketch(Profile::Node);
+  const WorkId request = sketch.enqueue(Source::Io);
+  const WorkId timer = sketch.end().begin(request).enqueue(Source::Timer);
+  const WorkId immediate = sketch.enqueue(Source::Immediate);
+  Sketch(sketch.wait(5).end()).run({immediate, timer}).expect_fine();
+  sketch.run({timer, immediate}).expect_broken("NodePhases", Rule::IoThenImmediate);
+}
+
+TEST(Invariants, TimersRunBetweenBatchesOfImmediates) {
+  Sketch sketch(Profile::Node);
+  const WorkId timer = sketch.enqueue(Source::Timer);
+  const WorkId first = sketch.enqueue(Source::Immediate);
+  const WorkId second = sketch.enqueue(Source::Immediate);
+  const WorkId later = sketch.end().begin(first).enqueue(Source::Immediate);
+  Sketch(sketch.wait(5).end()).run({second, timer, later}).expect_fine();
+  Sketch(sketch).run({timer, second, later}).expect_broken("NodePhases", Rule::ImmediateBatch);
+  sketch.run({second, later, timer}).expect_broken("NodePhases", Rule::ImmediateBatch);
+}
+
+TEST(Invariants, FrameBatches) {
+  Sketch sketch(Profile::Browser);
+  const WorkId message = sketch.enqueue(Source::WindowMessage);
+  const WorkId first = sketch.enqueue(Source::Frame);
+  const WorkId second = sketch.enqueue(Source::Frame);
+  const WorkId later = sketch.end().begin(first).enqueue(Source::Frame);
+  Sketch(sketch.end()).run({second, message}).wait(17).run({later}).expect_fine();
+  Sketch(sketch)
+      .run({message, second})
+      .wait(17)
+      .run({later})
+      .expect_broken("FrameBatches", Rule::FrameBatch);
+  sketch.run({second, later, message}).expect_broken("FrameBatches", Rule::FrameBatch);
+}
+
 TEST(Invariants, MicrotaskFifo) {
   Sketch sketch(Profile::Ecmascript);
   const WorkId first = sketch.enqueue(Source::Microtask);

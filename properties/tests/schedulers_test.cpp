@@ -28,7 +28,7 @@ struct InvariantInProfile {
 std::vector<InvariantInProfile> invariants_by_profile() {
   std::vector<InvariantInProfile> all;
   for (const Invariant& invariant : invariants()) {
-    for (const Profile profile : kProfiles) {
+    for (const Profile profile : kScriptProfiles) {
       if (invariant.profiles.has(profile)) all.push_back({invariant, profile});
     }
   }
@@ -58,6 +58,13 @@ INSTANTIATE_TEST_SUITE_P(Invariant, Property, testing::ValuesIn(invariants_by_pr
 
 RC_GTEST_PROP(Schedulers, ReferenceEqualsOptimized, ()) {
   const Comparison comparison = compare(*test_cases({}), make_optimized_scheduler);
+  if (comparison.violation) RC_FAIL(comparison.violation->explanation);
+  RC_ASSERT(comparison.verdict == Verdict::Pass);
+}
+
+RC_GTEST_PROP(TypedApi, EqualsTheReference, ()) {
+  const Comparison comparison =
+      compare(*test_cases({.profile = Profile::Cpp}), make_optimized_scheduler);
   if (comparison.violation) RC_FAIL(comparison.violation->explanation);
   RC_ASSERT(comparison.verdict == Verdict::Pass);
 }
@@ -117,8 +124,10 @@ struct ApplyToBoth : rc::state::Command<int, LoopPair> {
 };
 
 RC_GTEST_PROP(LoopApi, BehavesAsTheReference, ()) {
+  const bool has_real_clock = *rc::gen::arbitrary<bool>();
   LoopPair pair(*rc::gen::container<LoopPair::Bodies>(
-      4, rc::gen::container<std::vector<LoopCommand>>(3, loop_commands())));
+                    4, rc::gen::container<std::vector<LoopCommand>>(3, loop_commands())),
+                has_real_clock);
   const auto commands =
       *rc::state::gen::commands(0, rc::state::gen::execOneOfWithArgs<ApplyToBoth>());
   rc::state::runAll(commands, 0, pair);

@@ -13,6 +13,9 @@ endif()
 add_executable(background ${EXAMPLES}/embedding/background.cpp)
 target_link_libraries(background PRIVATE loopcheck::loop)
 
+add_library(addon SHARED addon.cpp)
+target_link_libraries(addon PRIVATE loopcheck::loop)
+
 if(LOOPCHECK_KIT)
   find_package(GTest REQUIRED)
   add_executable(suite suite.cpp)

@@ -3,7 +3,7 @@
 namespace loopcheck::detail {
 
 /// A node of a circular list, or its head. Unlinking needs no pointer to the list.
-/// The members are left unset until reset, so that a wheel of heads costs nothing to make.
+/// The members are left unset until reset, so that a chunk of tasks costs nothing to make.
 struct Link {
   void reset() { previous = next = this; }
   bool empty() const { return next == this; }

@@ -36,7 +36,8 @@ class AtExit {
 /// system when the pool is destroyed.
 class Pool {
  public:
-  static constexpr std::size_t kLargestBlock = 256;
+  /// Room for a small coroutine's frame.
+  static constexpr std::size_t kLargestBlock = 512;
 
   template <class T>
   static constexpr bool kFits =
@@ -45,11 +46,11 @@ class Pool {
   template <class T, class... Arguments>
   T* make(Arguments&&... arguments) {
     static_assert(kFits<T>, "This callback is too large to store: capture a pointer to its state");
-    void* block = take(size_class<T>());
+    void* block = take(grains_for(sizeof(T)));
     try {
       return new (block) T(std::forward<Arguments>(arguments)...);
     } catch (...) {
-      give_back(block, size_class<T>());
+      give_back(block, grains_for(sizeof(T)));
       throw;
     }
   }
@@ -57,7 +58,15 @@ class Pool {
   template <class T>
   void destroy(T* object) noexcept {
     std::destroy_at(object);
-    give_back(object, size_class<T>());
+    give_back(object, grains_for(sizeof(T)));
+  }
+
+  /// For a size that is not a constant. It may be larger than any block.
+  void* allocate(std::size_t size) {
+    return size <= kLargestBlock ? take(grains_for(size)) : ::operator new(size);
+  }
+  void deallocate(void* block, std::size_t size) noexcept {
+    size <= kLargestBlock ? give_back(block, grains_for(size)) : ::operator delete(block);
   }
 
  private:
@@ -68,10 +77,7 @@ class Pool {
     FreeBlock* next;
   };
 
-  template <class T>
-  static constexpr std::size_t size_class() {
-    return (sizeof(T) + kGrain - 1) / kGrain;
-  }
+  static constexpr std::size_t grains_for(std::size_t size) { return (size + kGrain - 1) / kGrain; }
 
   void* take(std::size_t grains) {
     FreeBlock* block = free_[grains];

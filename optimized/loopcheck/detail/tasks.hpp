@@ -3,8 +3,9 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <loopcheck/detail/callback.hpp>
+#include <loopcheck/detail/list.hpp>
 #include <loopcheck/detail/pool.hpp>
-#include <loopcheck/detail/wheel.hpp>
 #include <type_traits>
 
 namespace loopcheck {
@@ -21,19 +22,28 @@ struct Handle {
 
 namespace detail {
 
-/// Cancellable work in one cache line. A callback too large for it goes into a pool block.
-struct alignas(64) Task : WheelEntry {
-  enum class Action : std::uint8_t { Call, Destroy };
-  static constexpr std::size_t kInlineSize = 16;
-
-  /// Null while the task is free.
-  void (*act)(Task&, Action);
+/// Cancellable work. A callback too large for it goes into a pool block.
+struct Task : Link {
+  InlineCallback callback;
   std::uint32_t index;
-  std::uint32_t generation;
-  alignas(void*) std::array<std::byte, kInlineSize> storage;
 };
 
-static_assert(sizeof(Task) == 64);
+/// All that a restart needs of a timer. It is kept apart from the task, so that many fit the cache.
+struct TaskState {
+  bool in_wheel() const { return stamp % 2 == 1; }
+
+  std::uint32_t generation = 0;
+  /// Odd while the task is in the wheel, where its ticket has the same.
+  std::uint32_t stamp = 0;
+};
+
+struct TaskFlags {
+  bool is_used : 1 = false;
+  bool is_frame : 1 = false;
+  /// It does not keep the loop alive.
+  bool is_background : 1 = false;
+  bool has_destructor : 1 = false;
+};
 
 /// Owns the tasks. They never move, and a slot is only ever reused for another task, so a handle
 /// can be checked against its generation.
@@ -45,20 +55,16 @@ class TaskTable {
   template <class F>
   Task& make(F&& callback) {
     using Callback = std::decay_t<F>;
-    constexpr bool kIsInline = sizeof(Callback) <= Task::kInlineSize &&
-                               alignof(Callback) <= alignof(void*) &&
-                               std::is_nothrow_constructible_v<Callback, F>;
-    if constexpr (kIsInline) {
-      Task& task = take_free_task();
-      new (task.storage.data()) Callback(std::forward<F>(callback));
-      task.act = [](Task& self, Action action) {
-        Callback& stored = *std::launder(reinterpret_cast<Callback*>(self.storage.data()));
-        if (action == Action::Call) {
-          stored();
-        } else {
-          std::destroy_at(&stored);
-        }
-      };
+    if constexpr (InlineCallback::kTakes<F>) {
+      const std::uint32_t index =
+          spare_ != kNone ? std::exchange(spare_, kNone) : take_from_group();
+      ++foreground_count_;
+      flags_[index] = {.is_used = true,
+                       .has_destructor = !std::is_trivially_destructible_v<Callback>};
+      Task& task = at(index);
+      task.reset();
+      task.callback.emplace(std::forward<F>(callback));
+      task.index = index;
       return task;
     } else {
       const auto destroy = [&pool = pool_](Callback* boxed) { pool.destroy(boxed); };
@@ -68,37 +74,49 @@ class TaskTable {
     }
   }
 
-  /// A task is plain if its callback has no destructor.
-  Handle handle_of(const Task& task, bool plain = false) const {
-    return {serial_ | (plain ? kPlain : 0), task.index, task.generation};
+  Task& at(std::uint32_t index) { return chunks_[index / kChunkSize][index % kChunkSize]; }
+  /// These references last until a task is made.
+  TaskState& state(std::uint32_t index) { return states_[index]; }
+  TaskFlags& flags(std::uint32_t index) { return flags_[index]; }
+  void prefetch(std::uint32_t index) {
+    for (const void* part : std::initializer_list<const void*>{&states_[index], &flags_[index],
+                                                               &at(index), &at(index).index})
+      __builtin_prefetch(part, 1);
   }
+  Handle handle_of(std::uint32_t index) const {
+    return {serial_, index, states_[index].generation};
+  }
+  bool is_current(Handle handle) const {
+    return handle.loop == serial_ && states_[handle.index].generation == handle.generation;
+  }
+  Task* find(Handle handle) { return is_current(handle) ? &at(handle.index) : nullptr; }
 
-  bool is_plain(Handle handle) const { return handle.loop == (serial_ | kPlain); }
-  /// Where the task is, or was.
-  Task& slot_of(Handle handle) { return at(handle.index); }
-
-  Task* find(Handle handle) {
-    if ((handle.loop & ~kPlain) != serial_) return nullptr;
-    Task& task = slot_of(handle);
-    return task.generation == handle.generation ? &task : nullptr;
+  bool keep_loop_alive() const { return foreground_count_ > 0; }
+  void set_background(std::uint32_t index, bool is_background) {
+    foreground_count_ +=
+        static_cast<int>(flags_[index].is_background) - static_cast<int>(is_background);
+    flags_[index].is_background = is_background;
   }
 
   /// Returns false if the task was retired while it ran; it is then freed.
   bool call(Task& task) {
-    const std::uint32_t generation = task.generation;
-    running_ = &task;
+    running_ = task.index;
     const AtExit finish([&] {
-      running_ = nullptr;
-      if (task.generation != generation) release(task);
+      if (std::exchange(running_, kNone) == kNone) release(task.index);
     });
-    task.act(task, Action::Call);
-    return task.generation == generation;
+    task.callback.call();
+    return running_ != kNone;
   }
 
   /// Makes the task's handle stale, and frees it once it is not running. It has to be in no list.
-  void retire(Task& task) {
-    ++task.generation;
-    if (&task != running_) release(task);
+  void retire(std::uint32_t index) {
+    ++states_[index].generation;
+    foreground_count_ -= flags_[index].is_background ? 0 : 1;
+    if (index == running_) {
+      running_ = kNone;
+    } else {
+      release(index);
+    }
   }
 
   /// Unlinks and retires every task. Returns whether there was one.
@@ -107,55 +125,49 @@ class TaskTable {
  private:
   static constexpr std::uint32_t kChunkSize = 256;
   static constexpr std::uint32_t kGroupSize = 64;
-  /// A bit of Handle::loop. As a field of its own it would make handles slower to copy.
-  static constexpr std::uint32_t kPlain = 1;
+  static constexpr std::uint32_t kNone = UINT32_MAX;
 
-  using Action = Task::Action;
-
-  Task& take_free_task() {
-    Task& task = spare_ != nullptr ? *std::exchange(spare_, nullptr) : take_from_group();
-    task.deadline = 0;
-    task.reset();
-    return task;
-  }
-
-  Task& take_from_group() {
+  std::uint32_t take_from_group() {
     if (groups_with_room_ == 0) [[unlikely]]
       add_group();
     const std::uint32_t group = roomy_groups_[groups_with_room_ - 1];
     std::uint64_t& free = free_bits_[group];
-    Task& task = at(group * kGroupSize + static_cast<std::uint32_t>(std::countr_zero(free)));
+    const std::uint32_t index =
+        group * kGroupSize + static_cast<std::uint32_t>(std::countr_zero(free));
     free &= free - 1;
     if (free == 0) --groups_with_room_;
-    return task;
+    return index;
   }
 
-  Task& at(std::uint32_t index) { return chunks_[index / kChunkSize][index % kChunkSize]; }
   void add_group();
 
-  void release(Task& task) {
-    std::exchange(task.act, nullptr)(task, Action::Destroy);
-    if (spare_ == nullptr) {
-      spare_ = &task;
+  void release(std::uint32_t index) {
+    if (std::exchange(flags_[index], {}).has_destructor) at(index).callback.destroy();
+    if (spare_ == kNone) {
+      spare_ = index;
       return;
     }
-    const std::uint32_t group = task.index / kGroupSize;
+    const std::uint32_t group = index / kGroupSize;
     if (free_bits_[group] == 0) roomy_groups_[groups_with_room_++] = group;
-    free_bits_[group] |= std::uint64_t{1} << (task.index % kGroupSize);
+    free_bits_[group] |= std::uint64_t{1} << (index % kGroupSize);
   }
 
   Pool& pool_;
   std::uint32_t serial_;
   std::vector<std::unique_ptr<Task[]>> chunks_;
+  std::vector<TaskState> states_;
+  std::vector<TaskFlags> flags_;
   /// A bit for each free task. A free list would hand them out in the order they fired, which costs
-  /// a cache miss for each timer, when it is set and again at each cascade.
+  /// a cache miss for each timer that is set.
   std::vector<std::uint64_t> free_bits_;
   /// A stack of the groups that have a free task. It has room for all, so freeing cannot fail.
   std::vector<std::uint32_t> roomy_groups_;
   std::uint32_t groups_with_room_ = 0;
+  std::int32_t foreground_count_ = 0;
   /// A task that is still in the cache, for the cancel that is followed by a set.
-  Task* spare_ = nullptr;
-  Task* running_ = nullptr;
+  std::uint32_t spare_ = kNone;
+  /// The task whose callback is running, unless that has been retired.
+  std::uint32_t running_ = kNone;
 };
 
 }  // namespace detail

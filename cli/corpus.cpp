@@ -53,9 +53,9 @@ TestResult check_case(const LoadedProgram& loaded, const SchedulerFactory& candi
   } else if (run.trace.lines() != directives.expected) {
     result.message =
         "on both schedulers, " + describe_mismatch(directives.expected, run.trace.lines());
-  } else if (exit_code_of(run.ending) != directives.exit_code) {
+  } else if (exit_code_of(run) != directives.exit_code) {
     result.message = fmt::format("expected exit code {}, but got {}. {}", directives.exit_code,
-                                 exit_code_of(run.ending), printable(run.message));
+                                 exit_code_of(run), printable(run.message));
   } else {
     result.verdict = Verdict::Pass;
   }

@@ -150,7 +150,7 @@ int explain(const ProgramOptions& program, const ExplainOptions& options) {
   } else {
     fmt::print(stderr, "Wrote {}\n", options.html.string());
   }
-  return verdict == Verdict::Pass ? exit_code_of(explanation.run.ending) : exit_code_of(verdict);
+  return verdict == Verdict::Pass ? exit_code_of(explanation.run) : exit_code_of(verdict);
 }
 
 }  // namespace loopcheck::cli

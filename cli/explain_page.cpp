@@ -21,7 +21,7 @@ constexpr std::string_view kScript =
 
 // In the order of EventKind.
 constexpr auto kKindNames = std::to_array<std::string_view>(
-    {"enqueue", "cancel", "refresh", "ref", "begin", "throw", "end", "resume", "log", "attach",
+    {"enqueue", "cancel", "refresh", "prioritize", "ref", "begin", "throw", "end", "resume", "log", "attach",
      "fulfill", "reject", "start-port", "stop-port", "close-port", "call", "return", "listen",
      "unlisten"});
 static_assert(kKindNames.size() == static_cast<std::size_t>(EventKind::Unlisten) + 1);

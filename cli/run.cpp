@@ -19,7 +19,7 @@ int run(const ProgramOptions& options, bool optimized) {
   std::fflush(stdout);
   for (const std::string& diagnostic : result.diagnostics) fmt::print(stderr, "{}\n", diagnostic);
   loaded.explain_ending(result);
-  return exit_code_of(result.ending);
+  return exit_code_of(result);
 }
 
 }  // namespace loopcheck::cli

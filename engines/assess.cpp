@@ -177,8 +177,7 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
     return fail_at_the_line();
 
   // No line is known to be out of order, so what remains is how the run ended.
-  const int due_exit_code =
-      nearest.ending == Ending::Uncaught && test.profile != Profile::Browser ? 1 : 0;
+  const int due_exit_code = test.profile == Profile::Browser ? 0 : nearest.exit_code;
   const bool ends_as_due = observed.end != End::Hung && observed.exit_code == due_exit_code;
   if (observed.end == End::Undecided)
     return conclude(Verdict::Inconclusive, observed.detail, errors);

@@ -1,43 +1,73 @@
 loopcheck_library(model
-  builtins/arrays.cpp
-  builtins/console.cpp
-  builtins/cpp.cpp
-  builtins/dom.cpp
-  builtins/events.cpp
-  builtins/json.cpp
-  builtins/language.cpp
-  builtins/node.cpp
-  builtins/ports.cpp
-  builtins/promise.cpp
-  builtins/timers.cpp
-  builtins/window.cpp
   case_file.cpp
-  compiler/compile_bindings.cpp
-  compiler/compile_expressions.cpp
-  compiler/compile_statements.cpp
-  compiler/profile_check.cpp
-  compiler/scopes.cpp
+  hosts/abort.cpp
+  hosts/clock.cpp
+  hosts/console.cpp
+  hosts/cpp.cpp
+  hosts/dom.cpp
+  hosts/events.cpp
+  hosts/globals.cpp
+  hosts/modules.cpp
+  hosts/page_load.cpp
+  hosts/ports.cpp
+  hosts/posted_tasks.cpp
+  hosts/process.cpp
+  hosts/profile_check.cpp
+  hosts/runtime.cpp
+  hosts/timers.cpp
+  hosts/window.cpp
   rules.cpp
-  runtime/budget.cpp
-  runtime/builtins.cpp
-  runtime/heap.cpp
-  runtime/inspect.cpp
-  runtime/machine.cpp
-  runtime/objects.cpp
-  runtime/operators.cpp
-  runtime/promises.cpp
-  runtime/properties.cpp
-  runtime/recorder.cpp
-  runtime/runtime.cpp
   syntax/lexer.cpp
   syntax/parser.cpp
   syntax/parser_expressions.cpp
+  syntax/parser_members.cpp
   syntax/parser_statements.cpp
   syntax/print.cpp
   syntax/program.cpp
   syntax/symbols.cpp
   text.cpp
-  trace.cpp)
+  trace.cpp
+  vm/blueprint.cpp
+  vm/budget.cpp
+  vm/builtins/arrays.cpp
+  vm/builtins/collections.cpp
+  vm/builtins/combinators.cpp
+  vm/builtins/errors.cpp
+  vm/builtins/functions.cpp
+  vm/builtins/generators.cpp
+  vm/builtins/globals.cpp
+  vm/builtins/json.cpp
+  vm/builtins/numbers.cpp
+  vm/builtins/objects.cpp
+  vm/builtins/promise.cpp
+  vm/builtins/strings.cpp
+  vm/compiler/compile_bindings.cpp
+  vm/compiler/compile_expressions.cpp
+  vm/compiler/compile_functions.cpp
+  vm/compiler/compile_statements.cpp
+  vm/compiler/compile_suspensions.cpp
+  vm/compiler/scopes.cpp
+  vm/definitions.cpp
+  vm/heap.cpp
+  vm/inspect.cpp
+  vm/instructions.cpp
+  vm/iteration.cpp
+  vm/library.cpp
+  vm/machine.cpp
+  vm/objects.cpp
+  vm/operators.cpp
+  vm/promises.cpp
+  vm/properties.cpp
+  vm/realm.cpp
+  vm/recorder.cpp)
+loopcheck_embed(loopcheck_model
+  hosts/library/assert.js
+  hosts/library/events.js
+  hosts/library/timers_promises.js
+  vm/library/arrays.js
+  vm/library/numbers.js
+  vm/library/objects.js
+  vm/library/strings.js)
 target_include_directories(loopcheck_model PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(loopcheck_model PUBLIC fmt::fmt PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 

@@ -41,14 +41,14 @@ class ProfileSet {
   constexpr ProfileSet operator|(ProfileSet other) const { return of_bits(bits_ | other.bits_); }
   constexpr ProfileSet operator&(ProfileSet other) const { return of_bits(bits_ & other.bits_); }
   constexpr bool operator==(const ProfileSet&) const = default;
-
- private:
+  constexpr unsigned bits() const { return bits_; }
   static constexpr ProfileSet of_bits(unsigned bits) {
     ProfileSet set;
     set.bits_ = bits;
     return set;
   }
 
+ private:
   unsigned bits_ = 0;
 };
 
@@ -58,6 +58,7 @@ inline constexpr ProfileSet kInCore{Profile::Core};
 inline constexpr ProfileSet kInCpp{Profile::Cpp};
 inline constexpr ProfileSet kInBothHosts = kInBrowser | kInNode;
 inline constexpr ProfileSet kInEveryLoop = kInBothHosts | kInCore;
-inline constexpr ProfileSet kEverywhere = kInEveryLoop | kInCpp | ProfileSet(Profile::Ecmascript);
+inline constexpr ProfileSet kInScripts = kInEveryLoop | ProfileSet(Profile::Ecmascript);
+inline constexpr ProfileSet kEverywhere = kInScripts | kInCpp;
 
 }  // namespace loopcheck

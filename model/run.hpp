@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/compiler/executable.hpp"
+#include "model/vm/compiler/executable.hpp"
 #include "model/scheduler.hpp"
 
 namespace loopcheck {
@@ -49,6 +49,8 @@ enum class Ending : std::uint8_t {
   Finished,
   /// A throw that nothing handled ended the process.
   Uncaught,
+  /// By process.exit.
+  Exited,
   /// The program reached something outside the language.
   Refused,
   OverBudget,
@@ -67,6 +69,8 @@ struct Run {
   /// Unless it finished: why not, and where.
   std::string message;
   Position position;
+  /// Of the process, if it ran to its end.
+  int exit_code = 0;
   /// What a real host would write to stderr.
   std::vector<std::string> diagnostics;
   /// How often the scheduler had the program's own code run, after the script.
@@ -80,8 +84,18 @@ struct Run {
   /// Each engine has its own way to print an object or a function. Ours is Node's.
   bool logs_an_object = false;
 
-  bool ran_to_its_end() const { return ending == Ending::Finished || ending == Ending::Uncaught; }
+  bool ran_to_its_end() const { return ending == Ending::Finished || ending == Ending::Uncaught || ending == Ending::Exited; }
 };
+
+/// Throws InputError for an unknown global, a clash of declarations and the like.
+Executable compile(const Program& program, Entry entry);
+Executable compile(const Program&& program, Entry entry) = delete;
+
+/// Throws InputError at the first name that the profile lacks.
+void require_profile(const Executable& executable, Profile profile);
+
+/// The profile, if the program uses a name that tells it.
+std::optional<Profile> profile_decided_by_names(const Executable& executable);
 
 /// Runs a program on a new scheduler. The executable has to be valid for the profile.
 Run run_program(const Executable& executable, Profile profile, const SchedulerFactory& factory,

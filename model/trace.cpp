@@ -12,7 +12,7 @@ namespace loopcheck {
 std::string_view name_of(Source source) {
   constexpr std::array<std::string_view, kSourceCount> kNames{
       "script",  "microtask", "tick", "timer", "immediate", "port",      "message", "input",
-      "network", "frame",     "idle", "I/O",   "close",     "rejection", "error"};
+      "network", "frame",     "idle", "I/O",   "close", "posted task", "wait", "lifecycle", "rejection", "error"};
   return kNames[static_cast<std::size_t>(source)];
 }
 
@@ -82,6 +82,7 @@ std::string Trace::describe(const Event& event) const {
     case EventKind::Enqueue: return "enqueue " + describe(event.work);
     case EventKind::Cancel: return "cancel " + describe(event.work);
     case EventKind::Refresh: return "refresh " + describe(event.work);
+    case EventKind::Prioritize: return fmt::format("give {} priority {}", describe(event.work), event.subject);
     case EventKind::Ref: return (event.subject == 1 ? "ref " : "unref ") + describe(event.work);
     case EventKind::Begin: return "run " + describe(event.work);
     case EventKind::Throw: return "uncaught throw";

@@ -40,6 +40,9 @@ enum class Source : std::uint8_t {
   Idle,
   Io,
   Close,
+  Posted,  // by scheduler.postTask or scheduler.yield
+  Wait,  // a browser's delay that is no timer
+  Lifecycle,  // DOMContentLoaded, load, beforeExit and exit
   Rejection,  // the report that a rejection is unhandled, or was handled late
   Error,      // the report of an uncaught throw
 };
@@ -60,11 +63,11 @@ struct Work {
   Rule rule = Rule::ExactlyOnce;
   bool repeats = false;
   bool is_thenable_job = false;
-  /// Port: the receiving port. Rejection: the promise.
+  /// Port: the receiving port. Rejection: the promise. Lifecycle: 1 for exit.
   std::uint32_t subject = 0;
   /// The API or the step of a spec that made it, such as "setTimeout" or "await".
   const char* api = "";
-  /// Timer and Input: the delay as given, before coercion. Idle: the timeout, or 0.
+  /// Timer, Wait and Input: the delay as given, before coercion. Idle: the timeout, or 0.
   double delay = 0;
   /// The work that was running when this was made.
   WorkId parent = kNoWork;
@@ -77,6 +80,7 @@ enum class EventKind : std::uint8_t {
   Enqueue,    // `work` joins its queue; for a timer, its wait starts
   Cancel,     // `work`
   Refresh,    // `work`
+  Prioritize,  // `work`; `subject` is its new priority
   Ref,        // `work`; `subject` is 1 for ref and 0 for unref
   Begin,      // `work` gets the empty stack
   Throw,      // the running callback ends in an uncaught throw

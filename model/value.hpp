@@ -4,7 +4,8 @@
 
 namespace loopcheck {
 
-struct Builtin;
+enum class Symbol : std::uint32_t;
+struct Accessor;
 struct Cell;
 struct Object;
 struct String;
@@ -13,16 +14,17 @@ struct String;
 /// value points to lives until its run ends.
 class Value {
  public:
-  /// Hole marks a gap in an array or a variable not yet initialized, and Cell a variable that a
-  /// closure shares. Programs see neither.
+  /// Hole marks a gap in an array or a variable not yet initialized, Cell a variable that a
+  /// closure shares, and Accessor a property's getter and setter. Programs see none of them.
   enum class Type : std::uint8_t {
     Undefined,
     Null,
     Boolean,
     Number,
     String,
+    Symbol,
     Object,
-    Builtin,
+    Accessor,
     Hole,
     Cell
   };
@@ -32,7 +34,8 @@ class Value {
   constexpr Value(double number) : type_(Type::Number), as_{.number = number} {}
   constexpr Value(String* string) : type_(Type::String), as_{.string = string} {}
   constexpr Value(Object* object) : type_(Type::Object), as_{.object = object} {}
-  constexpr Value(const Builtin* builtin) : type_(Type::Builtin), as_{.builtin = builtin} {}
+  constexpr Value(Symbol symbol) : type_(Type::Symbol), as_{.symbol = symbol} {}
+  constexpr Value(Accessor* accessor) : type_(Type::Accessor), as_{.accessor = accessor} {}
   constexpr Value(Cell* cell) : type_(Type::Cell), as_{.cell = cell} {}
   /// Any other pointer would become a boolean.
   Value(const void*) = delete;
@@ -45,13 +48,14 @@ class Value {
   bool is(Type type) const { return type_ == type; }
   bool is_undefined() const { return type_ == Type::Undefined; }
   bool is_nullish() const { return type_ <= Type::Null; }
-  bool is_primitive() const { return type_ <= Type::String; }
+  bool is_primitive() const { return type_ <= Type::Symbol; }
 
   bool boolean() const { return as_.boolean; }
   double number() const { return as_.number; }
   String* string() const { return as_.string; }
   Object* object() const { return as_.object; }
-  const Builtin* builtin() const { return as_.builtin; }
+  Symbol symbol() const { return as_.symbol; }
+  Accessor* accessor() const { return as_.accessor; }
   Cell* cell() const { return as_.cell; }
 
  private:
@@ -63,7 +67,8 @@ class Value {
     bool boolean;
     String* string;
     Object* object;
-    const Builtin* builtin;
+    Symbol symbol;
+    Accessor* accessor;
     Cell* cell;
   } as_{};
 };

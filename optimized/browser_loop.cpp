@@ -46,6 +46,33 @@ bool BrowserLoop::run_idle_work() {
   return false;
 }
 
+void BrowserLoop::add_posted_task(Handle task, std::size_t priority) {
+  posted_[posted_places_[task.index] = {kPriorityCount - priority, tasks_posted_++}] = task.index;
+  posted_turns_.push_back(queue_task([this] { run_posted_task(); }));
+}
+
+void BrowserLoop::set_priority(Handle task, std::size_t priority) {
+  PostedPlace& place = posted_places_[task.index];
+  posted_.erase(place);
+  place.first = kPriorityCount - priority;
+  posted_[place] = task.index;
+}
+
+void BrowserLoop::cancel_posted_task(Handle task) {
+  posted_.erase(posted_places_[task.index]);
+  cancel(task);
+  cancel(posted_turns_.back());
+  posted_turns_.pop_back();
+}
+
+void BrowserLoop::run_posted_task() {
+  posted_turns_.pop_front();
+  detail::Task& task = tasks_.at(posted_.extract(posted_.begin()).mapped());
+  // The turn is the running task, so this one is called directly.
+  const detail::AtExit retire([&] { tasks_.retire(task.index); });
+  task.callback.call();
+}
+
 bool BrowserLoop::add_pending_observer(std::uint32_t observer) {
   if (observer >= observer_is_pending_.size()) observer_is_pending_.resize(observer + 1);
   if (observer_is_pending_[observer]) return false;

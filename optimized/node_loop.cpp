@@ -22,6 +22,16 @@ void NodeLoop::run_after_script(bool is_module) {
   }
   survives();
   drain();
+  do {
+    run_while_alive();
+    // A port that listens would keep a real process from ending.
+    if (port_refs_ > 0) return;
+    if (on_before_exit_ && on_before_exit_() && survives()) drain();
+  } while (is_alive());
+  if (port_refs_ == 0 && on_exit_ && on_exit_()) run_microtasks();
+}
+
+void NodeLoop::run_while_alive() {
   if (!is_alive()) return;
   timer_phase();
   do {

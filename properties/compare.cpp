@@ -100,17 +100,13 @@ Finding as_finding(TestCase test, const SchedulerFactory& candidate) {
 std::string as_corpus_case(const TestCase& test, Rule rule, std::string_view description) {
   const Run run = run_program(compile(test.program, test.entry), test.profile,
                               reference::make_pinned_scheduler);
-  const Directives directives{test.profile, {rule}, run.trace.lines(), exit_code_of(run.ending)};
+  const Directives directives{test.profile, {rule}, run.trace.lines(), exit_code_of(run)};
   return write_case(description, directives, print(test.program));
 }
 
-int exit_code_of(Ending ending) {
-  switch (ending) {
-    case Ending::Finished: return 0;
-    case Ending::Uncaught: return 1;
-    case Ending::Refused: return 2;
-    default: return 3;
-  }
+int exit_code_of(const Run& run) {
+  if (run.ran_to_its_end()) return run.exit_code;
+  return run.ending == Ending::Refused ? 2 : 3;
 }
 
 }  // namespace loopcheck

@@ -54,6 +54,6 @@ Finding as_finding(TestCase test, const SchedulerFactory& candidate);
 /// The text of a corpus case that expects what the reference does.
 std::string as_corpus_case(const TestCase& test, Rule rule, std::string_view description);
 
-int exit_code_of(Ending ending);
+int exit_code_of(const Run& run);
 
 }  // namespace loopcheck

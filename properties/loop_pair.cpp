@@ -138,10 +138,9 @@ class PlainHost : public Host {
   void run_frame_callback(WorkId /*work*/, Micros /*frame_time*/) override { unused(); }
   void run_idle_callback(WorkId /*work*/, bool /*timed_out*/) override { unused(); }
   Completion run_reaction(WorkId /*reaction*/, Completion /*outcome*/) override { unused(); }
-  Resolution classify(PromiseId /*promise*/, Value /*resolution*/) override { unused(); }
+  Resolution examine(PromiseId /*promise*/, Value /*resolution*/) override { unused(); }
   std::optional<PromiseId> promise_in(Value /*value*/) const override { unused(); }
   Value self_resolution_error(PromiseId /*promise*/) override { unused(); }
-  WorkId new_thenable_job(PromiseId /*promise*/, Value /*thenable*/) override { unused(); }
   Completion run_thenable_job(WorkId /*job*/, ResolverId /*resolver*/) override { unused(); }
   void promise_settled(PromiseId /*promise*/, Completion /*outcome*/) override { unused(); }
   void report_unhandled_rejection(PromiseId /*promise*/) override { unused(); }
@@ -150,6 +149,8 @@ class PlainHost : public Host {
   void run_mutation_job(WorkId /*job*/, std::span<const ObserverId> /*observers*/) override {
     unused();
   }
+  std::optional<WorkId> new_before_exit_event() override { unused(); }
+  std::optional<WorkId> new_exit_event() override { unused(); }
   void cite(Rule /*rule*/, WorkId /*work*/) override {}
 };
 

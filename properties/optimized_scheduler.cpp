@@ -12,7 +12,7 @@ using std::chrono::microseconds;
 using std::chrono::milliseconds;
 
 template <class LoopType>
-class Bridge : public Scheduler {
+class Bridge : public Scheduler, public PromiseScheduler, public TaskScheduler {
  public:
   template <class... Arguments>
   explicit Bridge(Host& host, Arguments... arguments) : host_(host), loop_(arguments...) {
@@ -73,14 +73,15 @@ class Bridge : public Scheduler {
 
   /// What the typed API tells from a result's type, only the interpreter can tell of a Value.
   struct ValueResolution {
-    bool is(const State& /*promise*/) const { return kind == Resolution::Itself; }
+    bool is(const State& /*promise*/) const { return bridge.host_.promise_in(value) == promise; }
     Value self_resolution_error() const { return bridge.host_.self_resolution_error(promise); }
-    std::optional<Value> plain_value() const {
-      return kind == Resolution::Plain ? std::optional(value) : std::nullopt;
+    std::optional<Value> read_then() {
+      examined = bridge.host_.examine(promise, value);
+      return examined.outcome.threw ? std::optional(examined.outcome.value) : std::nullopt;
     }
+    std::optional<Value> plain_value() const { return examined.thenable_job ? std::nullopt : std::optional(value); }
     auto thenable_job() const {
-      return [&owner = bridge,
-              job = bridge.host_.new_thenable_job(promise, value)](const Claim& claim) {
+      return [&owner = bridge, job = examined.thenable_job.value_or(kNoWork)](const Claim& claim) {
         const Completion called = owner.host_.run_thenable_job(job, owner.keep(claim));
         return called.threw ? std::optional(called.value) : std::nullopt;
       };
@@ -89,7 +90,7 @@ class Bridge : public Scheduler {
     Bridge& bridge;
     PromiseId promise;
     Value value;
-    Resolution kind = bridge.host_.classify(promise, value);
+    Resolution examined = {};
   };
 
   static Completion outcome_of(State& promise) {
@@ -137,7 +138,7 @@ class CoreBridge final : public Bridge<Loop> {
   void cancel(WorkId work, Source /*source*/) override { loop_.cancel(handle_of(work)); }
 };
 
-class BrowserBridge final : public Bridge<BrowserLoop> {
+class BrowserBridge final : public Bridge<BrowserLoop>, public WebScheduler {
  public:
   explicit BrowserBridge(Host& host) : Bridge(host, Clock::Virtual) { forward_rejections(); }
 
@@ -152,7 +153,14 @@ class BrowserBridge final : public Bridge<BrowserLoop> {
     handle_of(work) = loop_.set_timer(delay, repeats, runner(work));
   }
   void queue_task(WorkId work, Source /*source*/) override { loop_.queue_task(runner(work)); }
-  void cancel(WorkId work, Source /*source*/) override { loop_.cancel(handle_of(work)); }
+  void cancel(WorkId work, Source source) override {
+    source == Source::Posted ? loop_.cancel_posted_task(handle_of(work)) : void(loop_.cancel(handle_of(work)));
+  }
+  void run_after(WorkId work, Millis delay) override { handle_of(work) = loop_.set_timeout(milliseconds(delay), runner(work)); }
+  void post_task(WorkId work, Priority priority) override {
+    if (handle_of(work) != Handle()) return loop_.set_priority(handle_of(work), priority);
+    handle_of(work) = loop_.post_task(priority, runner(work));
+  }
   void post_to_port(PortId port, WorkId message) override {
     loop_.post_to_port(port, runner(message));
   }
@@ -179,9 +187,14 @@ class BrowserBridge final : public Bridge<BrowserLoop> {
   }
 };
 
-class NodeBridge final : public Bridge<NodeLoop> {
+class NodeBridge final : public Bridge<NodeLoop>, public NodeTaskScheduler {
  public:
-  explicit NodeBridge(Host& host) : Bridge(host) { forward_rejections(); }
+  explicit NodeBridge(Host& host) : Bridge(host) {
+    forward_rejections();
+    const auto emit = [&host](std::optional<WorkId> event) { return event && (host.run(*event), true); };
+    loop_.on_before_exit([&host, emit] { return emit(host.new_before_exit_event()); });
+    loop_.on_exit([&host, emit] { return emit(host.new_exit_event()); });
+  }
 
   void run(WorkId script, Entry entry) override {
     loop_.run(entry == Entry::Module, runner(script));

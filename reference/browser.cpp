@@ -67,6 +67,9 @@ CoreScheduler::Queue BrowserScheduler::queue_of(const Task& task, Age age) const
   // These tasks are queued when a response arrives or a timeout passes, which can be any time.
   if (task.source == Source::Network || task.source == Source::Idle)
     return {task.source, age.sequence};
+  // Each API orders its own waits, and only those of one delay are sure to keep their order.
+  if (task.source == Source::Wait)
+    return {task.source, 2 * static_cast<std::uint64_t>(task.wait.pinned) + host_.work(task.work).subject};
   // Departure: browsers keep a queue per port.
   if (task.source == Source::Port && environment_->leaves_open(Rule::CrossPort))
     return {task.source, task.port};
@@ -137,6 +140,10 @@ void BrowserScheduler::run_timer(WorkId work, double delay) {
 void BrowserScheduler::cancel(WorkId work, Source source) {
   frame_callbacks_.erase(work);
   idle_callbacks_.erase(work);
+  if (posted_tasks_.erase(work) == 1) {
+    take_task(posted_turns_.back());
+    posted_turns_.pop_back();
+  }
   CoreScheduler::cancel(work, source);
 }
 
@@ -174,6 +181,27 @@ void BrowserScheduler::close_port(PortId port) {
 
 void BrowserScheduler::expect_input(WorkId work, Millis at) {
   add_task({Source::Input, work}, new_age(at * kMicrosPerMilli));
+}
+
+// #run-steps-after-a-timeout
+void BrowserScheduler::run_after(WorkId work, Millis delay) {
+  add_task({.source = Source::Wait, .work = work, .wait = {delay}}, new_age(deadline_after(delay)));
+}
+
+// https://wicg.github.io/scheduling-apis/#queue-a-scheduler-task
+void BrowserScheduler::post_task(WorkId work, Priority priority) {
+  if (!posted_tasks_.insert_or_assign(work, priority).second) return;
+  add_task({.source = Source::Posted, .steps = [this] { run_posted_task(); }}, posted_turns_.emplace_back(new_age(now())));
+}
+
+// https://wicg.github.io/scheduling-apis/#select-the-next-scheduler-task-queue-from-all-schedulers
+WorkId BrowserScheduler::next_posted_task() const {
+  return std::ranges::max_element(posted_tasks_, {}, [](const auto& task) { return task.second; })->first;
+}
+
+void BrowserScheduler::run_posted_task() {
+  posted_turns_.pop_front();
+  host_.run(posted_tasks_.extract(next_posted_task()).key());
 }
 
 void BrowserScheduler::request_frame(WorkId work) { frame_callbacks_.insert(work); }

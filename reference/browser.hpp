@@ -7,7 +7,7 @@
 namespace loopcheck::reference {
 
 /// HTML's event loop. Section names are those of https://html.spec.whatwg.org/.
-class BrowserScheduler : public CoreScheduler {
+class BrowserScheduler : public CoreScheduler, public WebScheduler {
  public:
   using CoreScheduler::CoreScheduler;
 
@@ -18,6 +18,8 @@ class BrowserScheduler : public CoreScheduler {
   void start_port(PortId port) override;
   void close_port(PortId port) override;
   void expect_input(WorkId work, Millis at) override;
+  void run_after(WorkId work, Millis delay) override;
+  void post_task(WorkId work, Priority priority) override;
   void request_frame(WorkId work) override;
   void request_idle(WorkId work, Millis timeout) override;
   void observer_got_record(ObserverId observer) override;
@@ -42,6 +44,9 @@ class BrowserScheduler : public CoreScheduler {
   Wait wait_of(WorkId timer, double delay) override;
   void run_timer(WorkId work, double delay) override;
 
+  virtual WorkId next_posted_task() const;
+  void run_posted_task();
+
   virtual void update_the_rendering();
   void run_frame_callback(WorkId work, Micros frame_time);
   virtual void run_idle_callback(WorkId work, bool timed_out);
@@ -63,6 +68,11 @@ class BrowserScheduler : public CoreScheduler {
   /// Messages for ports that have not been started.
   std::map<PortId, Tasks> held_messages_;
   std::optional<PortId> last_port_;
+
+  /// Work is numbered in the order it was queued.
+  std::map<WorkId, Priority> posted_tasks_;
+  /// Each posted task adds a turn to the loop's tasks, in which the most urgent one runs.
+  std::deque<Age> posted_turns_;
 
   // Work is numbered in request order.
   std::set<WorkId> frame_callbacks_;

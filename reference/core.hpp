@@ -9,7 +9,7 @@ namespace loopcheck::reference {
 
 /// Tasks, timers and checkpoints, as in HTML's event loop
 /// (https://html.spec.whatwg.org/multipage/webappapis.html) without anything of the web's own.
-class CoreScheduler : public EcmascriptScheduler {
+class CoreScheduler : public EcmascriptScheduler, public TaskScheduler {
  public:
   using EcmascriptScheduler::EcmascriptScheduler;
 

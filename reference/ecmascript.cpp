@@ -55,15 +55,13 @@ void EcmascriptScheduler::resolve(ResolverId resolver, Value resolution) {
   // Steps 5 and 6.
   if (!claim(resolver)) return;
   const PromiseId promise = resolvers_[resolver].promise;
-  switch (host_.classify(promise, resolution)) {
-    case Resolution::Itself:  // Step 7.
-      host_.cite(Rule::SelfResolution);
-      return settle(promise, {host_.self_resolution_error(promise), true});
-    case Resolution::Plain:  // Steps 8 and 12.
-      return settle(promise, {resolution});
-    case Resolution::Thenable:  // Steps 13 to 15.
-      return resolve_with_thenable(promise, resolution);
+  if (host_.promise_in(resolution) == promise) {  // Step 7.
+    host_.cite(Rule::SelfResolution);
+    return settle(promise, {host_.self_resolution_error(promise), true});
   }
+  const Resolution examined = host_.examine(promise, resolution);  // Steps 8 to 11.
+  if (!examined.thenable_job) return settle(promise, examined.outcome);  // Steps 8, 10 and 12.
+  enqueue_thenable_job(promise, *examined.thenable_job);  // Steps 13 to 15.
 }
 
 // #sec-promise-reject-functions
@@ -71,8 +69,7 @@ void EcmascriptScheduler::reject(ResolverId resolver, Value reason) {
   if (claim(resolver)) settle(resolvers_[resolver].promise, {reason, true});
 }
 
-void EcmascriptScheduler::resolve_with_thenable(PromiseId promise, Value thenable) {
-  const WorkId job = host_.new_thenable_job(promise, thenable);
+void EcmascriptScheduler::enqueue_thenable_job(PromiseId promise, WorkId job) {
   enqueue_job([this, promise, job] { run_thenable_job(promise, job); });
 }
 

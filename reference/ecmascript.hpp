@@ -13,7 +13,7 @@ namespace loopcheck::reference {
 /// Jobs and promises, with one function per algorithm of ECMA-262 (https://tc39.es/ecma262/).
 /// The steps are virtual so that hosts can fill in their hooks, and so that a fault can be
 /// injected by replacing one of them.
-class EcmascriptScheduler : public Scheduler {
+class EcmascriptScheduler : public Scheduler, public PromiseScheduler {
  public:
   EcmascriptScheduler(Host& host, std::unique_ptr<Environment> environment)
       : host_(host), environment_(std::move(environment)) {}
@@ -54,7 +54,7 @@ class EcmascriptScheduler : public Scheduler {
   ResolverId create_resolving_functions(PromiseId promise);
   /// Whether this is the first call of either function of the pair.
   virtual bool claim(ResolverId resolver);
-  virtual void resolve_with_thenable(PromiseId promise, Value thenable);
+  virtual void enqueue_thenable_job(PromiseId promise, WorkId job);
   virtual void settle(PromiseId promise, Completion outcome);
   virtual void enqueue_reaction_job(Reaction reaction, Completion outcome);
   void run_reaction_job(Reaction reaction, Completion outcome);

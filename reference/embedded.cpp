@@ -127,8 +127,8 @@ void EmbeddedScheduler::cancel(WorkId work, Source /*source*/) {
 
 void EmbeddedScheduler::restart(WorkId work, Millis delay) { start(work, delay); }
 
-void EmbeddedScheduler::set_ref(WorkId work, Source /*source*/, bool ref) {
-  live_.at(work).keeps_alive = ref;
+void EmbeddedScheduler::set_keeps_alive(WorkId work, bool keeps_alive) {
+  live_.at(work).keeps_alive = keeps_alive;
 }
 
 }  // namespace loopcheck::reference

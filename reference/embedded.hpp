@@ -7,7 +7,7 @@
 namespace loopcheck::reference {
 
 /// The embeddable loop, as docs/embedding.md describes it.
-class EmbeddedScheduler final : public EcmascriptScheduler {
+class EmbeddedScheduler final : public EcmascriptScheduler, public TaskScheduler, public EmbeddedTaskScheduler {
  public:
   using EcmascriptScheduler::EcmascriptScheduler;
 
@@ -20,7 +20,7 @@ class EmbeddedScheduler final : public EcmascriptScheduler {
   bool is_live(WorkId work) const override { return live_.contains(work); }
   void cancel(WorkId work, Source source) override;
   void restart(WorkId work, Millis delay) override;
-  void set_ref(WorkId work, Source source, bool ref) override;
+  void set_keeps_alive(WorkId work, bool keeps_alive) override;
 
   void run_loop();
   /// Returns whether it ran a frame or a task.

@@ -26,11 +26,27 @@ void LenientNodeScheduler::run(WorkId script, Entry entry) {
     } else if (has_jobs() || has_reports() || !unhandled_rejections_.empty() ||
                !handled_rejections_.empty()) {
       drain_in_any_way(false, true);
-    } else {
+    } else if (!goes_on_after_before_exit()) {
       break;
     }
   }
   if (!timer_order_.empty() || !immediates_.empty()) host_.cite(Rule::Unref);
+  const std::optional<WorkId> exit = referenced_ports_.empty() ? host_.new_exit_event() : std::nullopt;
+  if (!exit) return;
+  call(*exit);
+  // The docs let an exit listener do only synchronous work.
+  if (!jobs_.empty() && choose(Rule::HandlerBeforeJobs, 2) == 0) run_jobs();
+}
+
+bool LenientNodeScheduler::goes_on_after_before_exit() {
+  const std::optional<WorkId> event = referenced_ports_.empty() ? host_.new_before_exit_event() : std::nullopt;
+  if (!event) return false;
+  const bool threw = (call(*event), !error_reports_.empty());
+  drain_in_any_way(false, true);
+  phase_ = Phase::Start;
+  check_phase_is_ahead_ = true;
+  last_start_in_reach_ = UINT64_MAX;
+  return is_alive() || threw;
 }
 
 bool LenientNodeScheduler::is_alive() const {

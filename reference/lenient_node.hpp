@@ -44,6 +44,7 @@ class LenientNodeScheduler final : public NodeScheduler {
 
   // lenient_node.cpp
   bool is_alive() const override;
+  bool goes_on_after_before_exit();
   std::vector<Step> permitted_steps() const;
   void add_port_steps(std::vector<Step>& steps) const;
   bool owes_a_timer() const;

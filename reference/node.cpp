@@ -4,22 +4,41 @@
 
 namespace loopcheck::reference {
 
-// libuv's uv_run
+// SpinEventLoop in src/api/embed_helpers.cc
 void NodeScheduler::run(WorkId script, Entry entry) {
   run_main(script, entry);
   may_skip_timers_ |= environment_->loop_is_warm();
-  if (is_alive()) {
-    // Node 20 loads an ES module from the poll phase, so its first timer phase comes later.
-    const bool starts_in_poll =
-        entry == Entry::Module && environment_->choose(Rule::EntryRace, 2) == 1;
-    const std::uint64_t history = history_;
-    if (!starts_in_poll) timer_phase(false);
-    if (history_ != history) host_.cite(Rule::OpeningTimerPhase);
-    do {
-      run_turn();
-    } while (is_alive());
-  }
+  // Node 20 loads an ES module from the poll phase, so its first timer phase comes later.
+  run_loop(is_alive() && entry == Entry::Module && environment_->choose(Rule::EntryRace, 2) == 1);
+  while (emit_before_exit() && is_alive()) run_loop(false);
   if (!lists_by_key_.empty() || !immediates_.empty()) host_.cite(Rule::Unref);
+  emit_exit();
+}
+
+// libuv's uv_run
+void NodeScheduler::run_loop(bool starts_in_poll) {
+  if (!is_alive()) return;
+  const std::uint64_t history = history_;
+  if (!starts_in_poll) timer_phase(false);
+  if (history_ != history) host_.cite(Rule::OpeningTimerPhase);
+  do {
+    run_turn();
+  } while (is_alive());
+}
+
+// EmitProcessBeforeExit in src/api/hooks.cc. A port that listens keeps a real process from ending.
+bool NodeScheduler::emit_before_exit() {
+  const std::optional<WorkId> event = referenced_ports_.empty() ? host_.new_before_exit_event() : std::nullopt;
+  if (event && call(*event) == Flow::Completed) drain();
+  return event.has_value();
+}
+
+// EmitProcessExit. Its microtasks still run.
+void NodeScheduler::emit_exit() {
+  const std::optional<WorkId> event = referenced_ports_.empty() ? host_.new_exit_event() : std::nullopt;
+  if (!event) return;
+  call(*event);
+  run_jobs();
 }
 
 void NodeScheduler::run_main(WorkId script, Entry entry) {

@@ -11,7 +11,7 @@ namespace loopcheck::reference {
 /// Node's event loop. There is no standard, so each function names the one in Node or libuv whose
 /// behaviour it models. node.cpp has the loop, the drain and immediates, node_timers.cpp the timer
 /// lists, and node_poll.cpp I/O and ports.
-class NodeScheduler : public EcmascriptScheduler {
+class NodeScheduler : public EcmascriptScheduler, public TaskScheduler, public NodeTaskScheduler {
  public:
   using EcmascriptScheduler::EcmascriptScheduler;
 
@@ -67,6 +67,10 @@ class NodeScheduler : public EcmascriptScheduler {
   };
 
   virtual void run_main(WorkId script, Entry entry);
+  void run_loop(bool starts_in_poll);
+  /// Returns whether it has a listener.
+  virtual bool emit_before_exit();
+  virtual void emit_exit();
   void report_after_jobs(WorkId report, int jobs);
   virtual bool is_alive() const;
   virtual void run_turn();

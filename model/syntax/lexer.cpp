@@ -97,9 +97,9 @@ Token Lexer::next() {
 
   if (is_digit(at()) || (at() == '.' && is_digit(at(1)))) {
     read_number(token);
-  } else if (is_identifier_part(at())) {
+  } else if (is_identifier_part(at(at() == '#' ? 1 : 0))) {
     token.kind = TokenKind::Word;
-    token.text = take(std::ranges::find_if_not(rest_, is_identifier_part) - rest_.begin());
+    token.text = take(std::find_if_not(rest_.begin() + 1, rest_.end(), is_identifier_part) - rest_.begin());
     token.spelling = to_utf8(token.text);
   } else if (at() == '"' || at() == '\'') {
     read_string(token);

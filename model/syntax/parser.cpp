@@ -25,9 +25,9 @@ struct Unsupported {
 };
 
 constexpr auto kUnsupported = std::to_array<Unsupported>({
-    {"class", "a class", "use a function that returns an object"},
-    {"super", "`super`", "use a function that returns an object"},
-    {"yield", "a generator", "use an async function"},
+    {"await", "`await` as a name", "choose another"},
+    {"yield", "`yield` as a name, or inside an operation", "choose another, or add parentheses"},
+    {"let", "`let` as a name", "choose another"},
     {"export", "`export`", "a program is one file, so remove it"},
     {"import", "`import()` or `import.meta`", "use an import statement at the top of a .mjs file"},
     {"with", "`with`", "name the object in each access"},
@@ -144,7 +144,7 @@ NodeId Parser::add(Node node, std::span<const NodeId> children) {
 }
 
 Symbol Parser::binding_name() {
-  if (token_.kind != TokenKind::Word || is_reserved(token_.spelling)) unexpected("a name");
+  if (token_.kind != TokenKind::Word || is_reserved(token_.spelling) || at_private_name()) unexpected("a name");
   const Symbol name = program_.symbols.intern(token_.text);
   advance();
   return name;
@@ -167,7 +167,7 @@ NodeId Parser::word_as(Kind kind) {
 // Patterns are read as expressions first, since only a later `=` or `=>` tells them apart.
 void Parser::check_pattern(NodeId pattern, bool allows_members) {
   const Node& node = program_[pattern];
-  if (node.kind == Kind::Identifier && node.name != "this"_name) return;
+  if (node.kind == Kind::Identifier && node.name != "this"_name && node.name != "super"_name && node.name != "new.target"_name) return;
   if (allows_members && (node.kind == Kind::Member || node.kind == Kind::Index)) return;
   if (!is_bare(pattern, Kind::Array) && !is_bare(pattern, Kind::Object) &&
       node.kind != Kind::Parameters) {
@@ -180,10 +180,10 @@ void Parser::check_pattern(NodeId pattern, bool allows_members) {
     if (program_[part].kind == Kind::Empty) continue;
     if (program_[part].kind == Kind::Property) target = program_.child(part, 1);
     if (program_[part].kind == Kind::Spread) {
-      if (node.kind == Kind::Object) {
-        refuse(program_[part].position, "a rest property", "name the properties that you need");
-      }
-      if (&part != &parts.back()) {
+      const Kind rest = program_[program_.child(part, 0)].kind;
+      if (node.kind == Kind::Object && (rest == Kind::Array || rest == Kind::Object))
+        throw InputError(program_[part].position, "syntax error: a rest property needs a name");
+      if (&part != &parts.back() || shapes_[part].has_comma) {
         throw InputError(program_[part].position, "syntax error: a rest element goes last");
       }
       target = program_.child(part, 0);

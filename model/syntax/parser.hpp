@@ -9,7 +9,7 @@
 namespace loopcheck {
 
 /// Recursive descent. parser.cpp has the token handling, and parser_statements.cpp and
-/// parser_expressions.cpp the grammar. Checks that need scopes are the compiler's.
+/// parser_expressions.cpp and parser_members.cpp the grammar. Checks that need scopes are the compiler's.
 class Parser {
  public:
   explicit Parser(std::u16string_view source);
@@ -33,10 +33,15 @@ class Parser {
     bool parenthesized = false;
     /// `{ a = 1 }`, until it turns out to be part of a pattern.
     bool needs_pattern = false;
+    /// A spread that a comma follows.
+    bool has_comma = false;
   };
 
   bool at(std::string_view spelling) const { return token_.spelling == spelling; }
   bool at_async_function() const;
+  bool at_private_name() const { return token_.spelling.starts_with('#'); }
+  /// Whether no expression can start here.
+  bool at_closer() const;
   void advance() { token_ = lexer_.next(); }
   bool accept(std::string_view spelling);
   void expect(std::string_view spelling);
@@ -85,7 +90,13 @@ class Parser {
   NodeId parameter_list(std::span<const NodeId> parameters);
   NodeId template_literal();
   NodeId object_literal();
-  NodeId property();
+  NodeId yield_expression();
+  NodeId class_definition(Kind kind);
+  NodeId member(bool in_class);
+  /// Takes the word if a key follows it.
+  bool accept_modifier(std::string_view word);
+  NodeId member_key(Node& property, bool in_class);
+  NodeId shorthand_property(Node property);
   /// Reads comma-separated elements, spreads among them, up to and including `closer`.
   void elements(std::string_view closer, std::vector<NodeId>& out);
   bool is_bare(NodeId id, Kind kind) const {

@@ -28,6 +28,7 @@ NodeId Parser::expression() {
 
 NodeId Parser::assignment() {
   const Nested nested(*this);
+  if (at("yield")) return yield_expression();
   const NodeId left = binary(Precedence::Nullish);
   if (is_bare_arrow(left)) return left;
   if (accept("?")) {
@@ -44,6 +45,18 @@ NodeId Parser::assignment() {
   node.op = *op;
   advance();
   return add(node, {left, assignment()});
+}
+
+bool Parser::at_closer() const {
+  return token_.kind == TokenKind::End || (token_.spelling.size() == 1 && std::string_view(")]},;:=").find(token_.spelling) != std::string_view::npos) || at("in");
+}
+
+NodeId Parser::yield_expression() {
+  Node node = here(Kind::Yield);
+  advance();
+  node.flags.generator = !token_.starts_line && accept("*");
+  const bool has_operand = node.flags.generator || (!token_.starts_line && !at_closer());
+  return add(node, {has_operand ? assignment() : Program::kEmpty});
 }
 
 NodeId Parser::binary(Precedence loosest) {
@@ -75,6 +88,7 @@ NodeId Parser::unary() {
   if (node.op != Op::None || at("await")) {
     const Nested nested(*this);
     advance();
+    if (node.op == Op::None && at_closer()) refuse(node.position, "`await` as a name", "choose another");
     const NodeId operand = unary();
     if (is_bare_arrow(operand)) {
       throw InputError(node.position, "syntax error: an operand here needs parentheses");
@@ -138,7 +152,10 @@ NodeId Parser::construction() {
   const Nested nested(*this);
   const Node node = here(Kind::New);
   advance();
-  if (at(".")) refuse(node.position, "`new.target`", "use a function that returns an object");
+  if (accept(".")) {
+    expect("target");
+    return add({.kind = Kind::Identifier, .name = "new.target"_name, .position = node.position});
+  }
   const NodeId constructor = primary();
   if (is_bare_arrow(constructor))
     throw InputError(node.position, "syntax error: an arrow function cannot follow `new`");
@@ -171,10 +188,13 @@ NodeId Parser::primary() {
   if (at("true")) return word_as(Kind::True);
   if (at("false")) return word_as(Kind::False);
   if (at("null")) return word_as(Kind::Null);
-  if (at("this")) return word_as(Kind::Identifier);
+  if (at("class")) return class_definition(Kind::Class);
+  if (at("this") || at("super") || (at_private_name() && lexer_.peek().spelling == "in")) return word_as(Kind::Identifier);
 
   Node function_node = here(Kind::Function);
-  if (accept("async")) {
+  if (const Token next = at("async") ? lexer_.peek() : Token{};
+      !next.starts_line && (next.spelling == "(" || (next.kind == TokenKind::Word && next.spelling != "of" && next.spelling != "in"))) {
+    advance();
     function_node.flags.async = true;
     std::vector<NodeId> parameters;
     if (accept("(")) {
@@ -217,7 +237,7 @@ NodeId Parser::function(Kind kind) {
   Node node = here(kind);
   node.flags.async = accept("async");
   expect("function");
-  if (at("*")) refuse(node.position, "a generator", "use an async function");
+  node.flags.generator = accept("*");
   if (kind == Kind::FunctionDeclaration || !at("(")) node.name = binding_name();
   return parameters_and_body(node);
 }
@@ -252,62 +272,6 @@ NodeId Parser::template_literal() {
   }
 }
 
-NodeId Parser::object_literal() {
-  const Node node = here(Kind::Object);
-  advance();
-  std::vector<NodeId> properties;
-  while (!accept("}")) {
-    const Node spread = here(Kind::Spread);
-    properties.push_back(accept("...") ? add(spread, {assignment()}) : property());
-    if (!at("}") && !accept(",")) unexpected("`,` or `}`");
-  }
-  return add(node, properties);
-}
-
-NodeId Parser::property() {
-  Node node = here(Kind::Property);
-  Node method = here(Kind::Function);
-  method.flags.method = true;
-  const Token next = token_.kind == TokenKind::Word ? lexer_.peek() : Token{};
-  const bool has_modifier =
-      token_.kind == TokenKind::Word &&
-      (next.kind != TokenKind::Punctuator || next.spelling == "[" || next.spelling == "*");
-  if (has_modifier && (at("get") || at("set"))) {
-    refuse(node.position, "a getter or setter", "use a plain property or a method");
-  }
-  method.flags.async = has_modifier && accept("async");
-  if (at("*")) refuse(node.position, "a generator", "use an async function");
-
-  if (token_.kind == TokenKind::Word && !has_modifier && next.spelling != ":" &&
-      next.spelling != "(") {
-    NodeId value = identifier();
-    const NodeId key =
-        add({.kind = Kind::String, .name = program_[value].name, .position = node.position});
-    const bool has_default = accept("=");
-    if (has_default) value = add(at_start_of(value, Kind::Assign), {value, assignment()});
-    const NodeId result = add(node, {key, value});
-    shapes_[result].needs_pattern = has_default;
-    return result;
-  }
-
-  NodeId key = Program::kEmpty;
-  if (accept("[")) {
-    node.flags.computed = true;
-    key = assignment();
-    expect("]");
-  } else {
-    if (token_.kind == TokenKind::Number) {
-      token_.text = to_utf16(number_to_string(token_.number));
-    } else if (token_.kind != TokenKind::Word && token_.kind != TokenKind::String) {
-      unexpected("a property name");
-    }
-    key = word_as(Kind::String);
-  }
-  if (at("(") || method.flags.async) return add(node, {key, parameters_and_body(method)});
-  expect(":");
-  return add(node, {key, assignment()});
-}
-
 void Parser::elements(std::string_view closer, std::vector<NodeId>& out) {
   while (!accept(closer)) {
     if (closer == "]" && accept(",")) {
@@ -316,6 +280,7 @@ void Parser::elements(std::string_view closer, std::vector<NodeId>& out) {
     }
     const Node spread = here(Kind::Spread);
     out.push_back(accept("...") ? add(spread, {assignment()}) : assignment());
+    shapes_[out.back()].has_comma = at(",");
     if (!at(closer) && !accept(",")) unexpected(closer == "]" ? "`,` or `]`" : "`,` or `)`");
   }
 }

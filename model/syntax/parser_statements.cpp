@@ -7,6 +7,7 @@ NodeId Parser::statement() {
   if (at("{")) return block();
   if (accept(";")) return Program::kEmpty;
   if (at("function") || at_async_function()) return function(Kind::FunctionDeclaration);
+  if (at("class")) return class_definition(Kind::ClassDeclaration);
   if (at("if")) return if_statement();
   if (at("for")) return for_statement();
   if (at("while")) return while_statement();
@@ -24,15 +25,16 @@ NodeId Parser::statement() {
   }
   const Node node = here(Kind::ExpressionStatement);
   const NodeId value = expression();
-  if (at(":") && is_bare(value, Kind::Identifier)) {
-    refuse(node.position, "a label", "use a flag, or a function and `return`");
+  if (is_bare(value, Kind::Identifier) && accept(":")) {
+    check_pattern(value, false);
+    return add({.kind = Kind::Labelled, .name = program_[value].name, .position = node.position}, {sub_statement()});
   }
   end_statement();
   return add(node, {value});
 }
 
 NodeId Parser::sub_statement() {
-  if (at("let") || at("const") || at("function") || at_async_function()) {
+  if (at("let") || at("const") || at("class") || at("function") || at_async_function()) {
     throw InputError(token_.position, "syntax error: a declaration here needs braces around it");
   }
   return statement();
@@ -94,7 +96,7 @@ NodeId Parser::if_statement() {
 NodeId Parser::for_statement() {
   Node node = here(Kind::For);
   advance();
-  if (at("await")) refuse(token_.position, "`for await`", "use `for...of` with `await` inside");
+  node.flags.async = accept("await");
   expect("(");
   NodeId init = Program::kEmpty;
   const bool declares = at("var") || at("let") || at("const");
@@ -103,19 +105,23 @@ NodeId Parser::for_statement() {
   } else if (!at(";")) {
     init = expression();
   }
-  if (at("in") || (is_bare(init, Kind::Binary) && program_[init].op == Op::In && at(")"))) {
-    refuse(node.position, "`for...in`", "use `for (const key of Object.keys(object))`");
+  NodeId source = Program::kEmpty;
+  if (is_bare(init, Kind::Binary) && program_[init].op == Op::In && at(")")) {
+    node.kind = Kind::ForIn;
+    source = program_.child(init, 1);
+    init = program_.child(init, 0);
+  } else if (at("of") || at("in")) {
+    node.kind = at("of") ? Kind::ForOf : Kind::ForIn;
+    advance();
+    source = node.kind == Kind::ForOf ? assignment() : expression();
   }
-  if (accept("of")) {
-    if (!declares || program_[init].child_count != 1 ||
-        program_.child(program_.child(init, 0), 1) != Program::kEmpty) {
-      refuse(program_[init].position, "this form of `for...of`",
-             "write `for (const item of list)`");
-    }
-    node.kind = Kind::ForOf;
-    const NodeId iterable = assignment();
+  if (node.flags.async && node.kind != Kind::ForOf) unexpected("`of`");
+  if (node.kind != Kind::For) {
+    if (!declares) check_pattern(init, true);
+    if (declares && (program_[init].child_count != 1 || program_.child(program_.child(init, 0), 1) != Program::kEmpty))
+      throw InputError(program_[init].position, "syntax error: this loop declares one variable, with no value");
     expect(")");
-    return add(node, {init, iterable, sub_statement()});
+    return add(node, {init, source, sub_statement()});
   }
   expect(";");
   const NodeId test = at(";") ? Program::kEmpty : expression();
@@ -166,12 +172,12 @@ NodeId Parser::switch_statement() {
 }
 
 NodeId Parser::jump_statement(Kind kind) {
-  const Node node = here(kind);
+  Node node = here(kind);
   advance();
   const bool has_operand =
       !at(";") && !at("}") && token_.kind != TokenKind::End && !token_.starts_line;
   if (kind == Kind::Break || kind == Kind::Continue) {
-    if (has_operand) refuse(token_.position, "a label", "use a flag, or a function and `return`");
+    if (has_operand) node.name = binding_name();
     end_statement();
     return add(node);
   }

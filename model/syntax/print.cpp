@@ -51,7 +51,13 @@ class Printer {
       case Kind::Block: return block(id);
       case Kind::FunctionDeclaration: return function(id);
       case Kind::If: return if_statement(id);
+      case Kind::ClassDeclaration: return class_definition(id);
+      case Kind::Labelled:
+        name(id);
+        out_ += ':';
+        return body(child(id, 0));
       case Kind::For:
+      case Kind::ForIn:
       case Kind::ForOf: return for_statement(id);
       case Kind::While: wrapped("while (", child(id, 0), ")"); return body(child(id, 1));
       case Kind::Switch: return switch_statement(id);
@@ -67,8 +73,11 @@ class Printer {
         operand(child(id, 0), Precedence::Comma, starts_like_a_statement(child(id, 0)));
         break;
       case Kind::Declaration: declaration(id); break;
-      case Kind::Break: out_ += "break"; break;
-      case Kind::Continue: out_ += "continue"; break;
+      case Kind::Break:
+      case Kind::Continue:
+        out_.append(kind(id) == Kind::Break ? "break" : "continue").append(program_.text(id).empty() ? "" : " ");
+        name(id);
+        break;
       case Kind::Return:
         wrapped(kind(child(id, 0)) == Kind::Empty ? "return" : "return ", child(id, 0), "");
         break;
@@ -129,15 +138,15 @@ class Printer {
   }
 
   void for_statement(NodeId id) {
-    out_ += "for (";
+    out_ += program_[id].flags.async ? "for await (" : "for (";
     if (kind(child(id, 0)) == Kind::Declaration) {
       declaration(child(id, 0));
     } else {
       operand(child(id, 0), Precedence::Comma);
     }
-    if (kind(id) == Kind::ForOf) {
-      out_ += " of ";
-      operand(child(id, 1), Precedence::Assignment);
+    if (kind(id) != Kind::For) {
+      out_ += kind(id) == Kind::ForOf ? " of " : " in ";
+      operand(child(id, 1), kind(id) == Kind::ForOf ? Precedence::Assignment : Precedence::Shift);
     } else {
       wrapped("; ", child(id, 1), "; ");
       operand(child(id, 2), Precedence::Comma);
@@ -211,6 +220,7 @@ class Printer {
     const Node& node = program_[id];
     switch (node.kind) {
       case Kind::Binary: return info_of(node.op).precedence;
+      case Kind::Yield:
       case Kind::Assign: return Precedence::Assignment;
       case Kind::Function: return node.flags.arrow ? Precedence::Assignment : Precedence::Primary;
       case Kind::Conditional: return Precedence::Conditional;
@@ -234,7 +244,7 @@ class Printer {
 
   bool starts_like_a_statement(NodeId id) const {
     while (first_part(id) != id) id = first_part(id);
-    return kind(id) == Kind::Object || (kind(id) == Kind::Function && !program_[id].flags.arrow);
+    return kind(id) == Kind::Object || kind(id) == Kind::Class || (kind(id) == Kind::Function && !program_[id].flags.arrow);
   }
 
   bool starts_with_call(NodeId id) const {
@@ -280,6 +290,11 @@ class Printer {
         break;
       case Kind::Property: property(id); break;
       case Kind::Function: function(id); break;
+      case Kind::Class: class_definition(id); break;
+      case Kind::Yield:
+        out_.append(node.flags.generator ? "yield*" : "yield").append(kind(child(id, 0)) == Kind::Empty ? "" : " ");
+        operand(child(id, 0), Precedence::Assignment);
+        break;
       case Kind::Spread:
         out_ += "...";
         operand(child(id, 0), Precedence::Assignment);
@@ -352,7 +367,7 @@ class Printer {
     const Node& node = program_[id];
     if (!node.flags.method) {
       if (node.flags.async) out_ += "async ";
-      if (!node.flags.arrow) out_ += "function ";
+      if (!node.flags.arrow) out_ += node.flags.generator ? "function* " : "function ";
       name(id);
     }
     bracketed("(", program_.children(child(id, 0)), node.flags.arrow ? ") => " : ") ");
@@ -365,21 +380,45 @@ class Printer {
     const NodeId key = child(id, 0);
     const NodeId value = child(id, 1);
     const NodeFlags value_flags = program_[value].flags;
+    const NodeFlags flags = program_[id].flags;
+    if (flags.is_static) out_ += "static ";
+    if (kind(key) == Kind::Empty && kind(value) == Kind::Function) return statement(child(value, 1));
     if (value_flags.method && value_flags.async) out_ += "async ";
+    if (value_flags.method && value_flags.generator) out_ += '*';
+    if (value_flags.getter || value_flags.setter) out_ += value_flags.getter ? "get " : "set ";
     if (program_[id].flags.computed) {
       bracketed("[", {&key, 1}, "]");
-    } else if (is_identifier_name(program_.text(key))) {
+    } else if (kind(key) == Kind::Identifier || is_identifier_name(program_.text(key))) {
       name(key);
       const Node& variable = program_[value];
       if (variable.kind == Kind::Identifier && variable.name == program_[key].name &&
-          variable.name != "this"_name) {
+          variable.name != "this"_name && !flags.field) {
         return;
       }
     } else {
       out_ += string_literal(program_.text(key));
     }
-    if (!value_flags.method) out_ += ": ";
+    if (!value_flags.method && kind(value) != Kind::Empty) out_ += flags.field ? " = " : ": ";
     operand(value, Precedence::Assignment);
+    if (flags.field) out_ += ';';
+  }
+
+  void class_definition(NodeId id) {
+    out_ += program_.text(id).empty() ? "class" : "class ";
+    name(id);
+    if (kind(child(id, 0)) != Kind::Empty) {
+      out_ += " extends ";
+      operand(child(id, 0), Precedence::Call);
+    }
+    out_ += " {";
+    ++indent_;
+    for (const NodeId member : program_.children(id).subspan(1)) {
+      new_line();
+      expression(member);
+    }
+    --indent_;
+    if (program_[id].child_count > 1) new_line();
+    out_ += '}';
   }
 
   void template_literal(NodeId id) {

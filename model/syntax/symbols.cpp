@@ -2,6 +2,12 @@
 
 namespace loopcheck {
 
+std::optional<Symbol> known_name(std::u16string_view text) {
+  const auto* found = std::ranges::find(kKnownNames, text);
+  if (found == kKnownNames.end()) return std::nullopt;
+  return Symbol{static_cast<std::uint32_t>(found - kKnownNames.begin())};
+}
+
 SymbolTable::SymbolTable() : SymbolTable(&known_names()) {}
 
 SymbolTable::SymbolTable(const SymbolTable* base)
@@ -10,7 +16,8 @@ SymbolTable::SymbolTable(const SymbolTable* base)
 const SymbolTable& SymbolTable::known_names() {
   static const SymbolTable table = [] {
     SymbolTable names(nullptr);
-    for (const std::u16string_view name : kKnownNames) names.intern(name);
+    for (const std::u16string_view name : kKnownNames)
+      names.add(name, name.starts_with(u"Symbol.") ? SymbolKind::Unique : SymbolKind::Text);
     return names;
   }();
   return table;
@@ -18,8 +25,12 @@ const SymbolTable& SymbolTable::known_names() {
 
 Symbol SymbolTable::intern(std::u16string_view text) {
   const auto hash = static_cast<std::uint32_t>(std::hash<std::u16string_view>{}(text));
-  if (const std::optional<Symbol> found = find(text, hash)) return *found;
+  const std::optional<Symbol> found = find(text, hash);
+  return found ? *found : add(text, SymbolKind::Text);
+}
 
+Symbol SymbolTable::add(std::u16string_view text, SymbolKind kind) {
+  const auto hash = static_cast<std::uint32_t>(std::hash<std::u16string_view>{}(text));
   const auto entry = static_cast<std::uint32_t>(entries_.size());
   if (entries_.size() * 2 >= buckets_.size()) {
     buckets_.assign(std::max<std::size_t>(128, buckets_.size() * 2), 0);
@@ -27,10 +38,14 @@ Symbol SymbolTable::intern(std::u16string_view text) {
     for (std::uint32_t old = 0; old < entry; ++old) index_entry(old);
   }
   entries_.push_back({static_cast<std::uint32_t>(characters_.size()),
-                      static_cast<std::uint32_t>(text.size()), hash});
+                      static_cast<std::uint32_t>(text.size()), hash, kind});
   characters_ += text;
   index_entry(entry);
   return Symbol{first_ + entry};
+}
+
+SymbolKind SymbolTable::kind(Symbol symbol) const {
+  return index_of(symbol) < first_ ? base_->kind(symbol) : entries_[index_of(symbol) - first_].kind;
 }
 
 std::u16string_view SymbolTable::text(Symbol symbol) const {
@@ -52,6 +67,7 @@ std::optional<Symbol> SymbolTable::find(std::u16string_view text, std::uint32_t 
 }
 
 void SymbolTable::index_entry(std::uint32_t entry) {
+  if (entries_[entry].kind != SymbolKind::Text) return;
   const std::size_t mask = buckets_.size() - 1;
   std::size_t at = entries_[entry].hash & mask;
   while (buckets_[at] != 0) at = (at + 1) & mask;

@@ -14,8 +14,11 @@ namespace loopcheck {
 /// An interned string: an identifier, a property name or the text of a literal.
 enum class Symbol : std::uint32_t {};
 
+/// A JavaScript symbol or a private name has its description for a text, and equals no string.
+enum class SymbolKind : std::uint8_t { Text, Unique, UniqueWithoutText, Private };
+
 /// The names that the language itself gives a meaning to. Their symbols are the same in every
-/// program, so built-ins are found by index.
+/// program, so built-ins are found by index. Those with a dot after "Symbol" are not strings.
 // clang-format off
 inline constexpr auto kKnownNames = std::to_array<std::u16string_view>({
     u"", u"this", u"undefined", u"NaN", u"Infinity", u"use strict", u"default", u"arguments",
@@ -50,6 +53,13 @@ inline constexpr auto kKnownNames = std::to_array<std::u16string_view>({
     u"process", u"nextTick", u"uncaughtException", u"unhandledRejection", u"rejectionHandled",
     u"require", u"global", u"__filename", u"fs", u"promises", u"readFile", u"stat", u"code",
     u"fs/promises", u"timers", u"timers/promises", u"perf_hooks", u"worker_threads",
+    u"symbol", u"prototype", u"constructor", u"get", u"set", u"writable", u"enumerable", u"configurable",
+    u"next", u"done", u"return", u"throw", u"try", u"stack", u"add", u"has", u"delete", u"size",
+    u"super", u"new.target", u"%callee", u"%class", u"%prototype", u"%object", u"Symbol",
+    u"Symbol.iterator", u"Symbol.asyncIterator", u"Symbol.species", u"Symbol.toStringTag",
+    u"Symbol.toPrimitive", u"Symbol.hasInstance", u"EvalError", u"URIError", u"eval",
+    u"beforeExit", u"exit", u"removeListener", u"load", u"onload", u"DOMContentLoaded", u"abort",
+    u"priority", u"delay", u"prioritychange", u"previousPriority",
     u"cpp", u"use_real_clock", u"drive_by_steps", u"stop", u"work", u"queue_task", u"post",
     u"set_timeout", u"set_interval", u"request_frame", u"cancel", u"restart", u"set_keeps_alive",
     u"start_sleep", u"timer",
@@ -70,6 +80,8 @@ consteval Symbol operator""_name(const char* text, std::size_t size) {
 constexpr std::size_t index_of(Symbol symbol) { return static_cast<std::size_t>(symbol); }
 constexpr bool is_known(Symbol symbol) { return index_of(symbol) < kKnownNames.size(); }
 
+std::optional<Symbol> known_name(std::u16string_view text);
+
 /// Interns strings on top of another table, which it leaves alone: a program's table extends the
 /// known names, and the keys that a run computes extend the program's.
 class SymbolTable {
@@ -78,6 +90,9 @@ class SymbolTable {
   static SymbolTable extending(const SymbolTable& base) { return SymbolTable(&base); }
 
   Symbol intern(std::u16string_view text);
+  /// Gives a new symbol each time.
+  Symbol add(std::u16string_view text, SymbolKind kind);
+  SymbolKind kind(Symbol symbol) const;
   /// The view lasts until the next call of intern.
   std::u16string_view text(Symbol symbol) const;
   std::size_t size() const { return first_ + entries_.size(); }
@@ -87,6 +102,7 @@ class SymbolTable {
     std::uint32_t offset;
     std::uint32_t size;
     std::uint32_t hash;
+    SymbolKind kind;
   };
 
   explicit SymbolTable(const SymbolTable* base);

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "model/case_file.hpp"
-#include "model/compiler/executable.hpp"
+#include "model/run.hpp"
 #include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
 #include "model/text.hpp"

@@ -2,11 +2,13 @@
 
 #include <deque>
 #include <loopcheck/loop.hpp>
+#include <map>
 #include <queue>
+#include <unordered_map>
 
 namespace loopcheck {
 
-/// A Loop with what HTML adds: delay coercion and the nesting clamp, message ports, idle
+/// A Loop with what HTML adds: delay coercion and the nesting clamp, message ports, posted tasks, idle
 /// callbacks, mutation observers, and reports of errors and rejections.
 class BrowserLoop final : public Loop {
  public:
@@ -38,6 +40,18 @@ class BrowserLoop final : public Loop {
     if (timeout.count() > 0) start(task.index, timeout.count());
     return idle_queue_.emplace_back(tasks_.handle_of(task.index));
   }
+
+  static constexpr std::size_t kPriorityCount = 6;
+  /// Of the posted tasks, the highest priority goes first, then the oldest.
+  template <class F>
+  Handle post_task(std::size_t priority, F&& callback) {
+    const Handle task = tasks_.handle_of(tasks_.make(std::forward<F>(callback)).index);
+    add_posted_task(task, priority);
+    return task;
+  }
+  /// These two require a posted task that is waiting.
+  void set_priority(Handle task, std::size_t priority);
+  void cancel_posted_task(Handle task);
 
   /// Ports are numbered by the caller, densely from 0.
   template <class F>
@@ -96,6 +110,8 @@ class BrowserLoop final : public Loop {
     return level == kClampedLevel ? std::max(delay, 4) : delay;
   }
 
+  void add_posted_task(Handle task, std::size_t priority);
+  void run_posted_task();
   Port& port_at(std::uint32_t port);
   bool add_pending_observer(std::uint32_t observer);
   std::vector<std::uint32_t> take_pending_observers();
@@ -120,6 +136,14 @@ class BrowserLoop final : public Loop {
   std::priority_queue<HeldMessage, std::vector<HeldMessage>, std::greater<>> released_;
   std::uint64_t messages_posted_ = 0;
   bool held_back_ = false;
+
+  /// By falling priority and then by age; and where each task is in that, by its index.
+  using PostedPlace = std::pair<std::size_t, std::uint64_t>;
+  std::map<PostedPlace, std::uint32_t> posted_;
+  std::unordered_map<std::uint32_t, PostedPlace> posted_places_;
+  /// One for each posted task, though not tied to it.
+  std::deque<Handle> posted_turns_;
+  std::uint64_t tasks_posted_ = 0;
 
   std::vector<std::uint32_t> pending_observers_;
   std::vector<bool> observer_is_pending_;

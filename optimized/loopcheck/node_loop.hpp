@@ -65,6 +65,9 @@ class NodeLoop final : public LoopBase {
   void report_exception(F&& handler) {
     exceptions_.push(detail::make_job(engine_->pool, std::forward<F>(handler)));
   }
+  /// Each handler returns whether the event had a listener.
+  void on_before_exit(std::function<bool()> handler) { on_before_exit_ = std::move(handler); }
+  void on_exit(std::function<bool()> handler) { on_exit_ = std::move(handler); }
   void on_rejection_handled(RejectionHandler handler) { on_handled_ = std::move(handler); }
 
  private:
@@ -102,6 +105,7 @@ class NodeLoop final : public LoopBase {
 
   // The functions that run callbacks return false if a throw cut them short.
   void run_after_script(bool is_module);
+  void run_while_alive();
   void report_module_error(int after_jobs);
   bool is_alive() const;
   bool survives();
@@ -137,6 +141,8 @@ class NodeLoop final : public LoopBase {
   detail::JobQueue module_error_;
   std::vector<detail::Ref<detail::PromiseCore>> handled_;
   RejectionHandler on_handled_;
+  std::function<bool()> on_before_exit_;
+  std::function<bool()> on_exit_;
 
   std::vector<Extra> extras_;
   int immediate_refs_ = 0;

@@ -62,8 +62,7 @@ struct ReactsAtOnceIfSettled : EcmascriptScheduler {
 template <Rule Origin, bool InHandler>
 struct SkipsThenableJob : EcmascriptScheduler {
   using EcmascriptScheduler::EcmascriptScheduler;
-  void resolve_with_thenable(PromiseId promise, Value thenable) override {
-    const WorkId job = host_.new_thenable_job(promise, thenable);
+  void enqueue_thenable_job(PromiseId promise, WorkId job) override {
     if (host_.work(job).rule == Origin && is_derived(promise) == InHandler)
       return run_thenable_job(promise, job);
     enqueue_job([this, promise, job] { run_thenable_job(promise, job); });
@@ -103,7 +102,7 @@ struct ResolvesAgainWhilePending : EcmascriptScheduler {
 struct IgnoresSelfResolution : EcmascriptScheduler {
   using EcmascriptScheduler::EcmascriptScheduler;
   void resolve(ResolverId resolver, Value resolution) override {
-    if (host_.classify(resolvers_[resolver].promise, resolution) != Resolution::Itself)
+    if (host_.promise_in(resolution) != resolvers_[resolver].promise)
       return EcmascriptScheduler::resolve(resolver, resolution);
     claim(resolver);
   }

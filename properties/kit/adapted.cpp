@@ -19,7 +19,7 @@ using std::chrono::milliseconds;
 
 /// Another loop behind the Scheduler interface. That loop decides all order; what is kept here is
 /// the values of promises, of which it knows only whether they are rejected.
-class AdaptedScheduler final : public Scheduler {
+class AdaptedScheduler final : public Scheduler, public PromiseScheduler, public TaskScheduler {
  public:
   AdaptedScheduler(Host& host, const Subject& subject, std::string& early_timer)
       : host_(host), has_(subject.capabilities), early_timer_(early_timer), loop_(subject.make()) {}
@@ -86,13 +86,13 @@ class AdaptedScheduler final : public Scheduler {
 
   void resolve(ResolverId promise, Value resolution) override {
     if (promises_[promise].is_resolved) return;
-    switch (host_.classify(promise, resolution)) {
-      case Resolution::Plain: return settle(promise, {resolution});
-      case Resolution::Itself: return settle(promise, {host_.self_resolution_error(promise), true});
-      case Resolution::Thenable: break;
-    }
     const std::optional<PromiseId> source = host_.promise_in(resolution);
-    if (!source) throw Stop{};
+    if (source == promise) return settle(promise, {host_.self_resolution_error(promise), true});
+    if (!source) {
+      const Resolution examined = host_.examine(promise, resolution);
+      if (examined.thenable_job) throw Stop{};
+      return settle(promise, examined.outcome);
+    }
     promises_[promise] = {.is_resolved = true, .follows = source};
     loop_->adopt(promise, *source);
   }

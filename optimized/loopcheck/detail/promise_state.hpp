@@ -63,6 +63,7 @@ class PromiseState final : public PromiseCore {
   /// is:
   ///
   /// - `is(promise)` says whether it is that very promise, which `self_resolution_error()` rejects.
+  /// - `read_then()` gives what that threw, if anything.
   /// - `plain_value()` gives the value, unless it is a thenable.
   /// - `thenable_job()` gives a function that calls its `then` with a claim, and returns what that
   ///   threw, if anything.
@@ -70,6 +71,7 @@ class PromiseState final : public PromiseCore {
   void resolve(Resolution resolution) {
     if (resolution.is(*this)) return reject(resolution.self_resolution_error());
     if constexpr (requires { resolution.plain_value(); }) {
+      if (std::optional<E> thrown = resolution.read_then()) return reject(std::move(*thrown));
       if (std::optional<Value> value = resolution.plain_value()) return fulfill(std::move(*value));
     }
     engine.require_loop();

@@ -1,0 +1,96 @@
+#include "model/vm/recorder.hpp"
+
+#include <fmt/core.h>
+
+#include "model/vm/realm.hpp"
+
+namespace loopcheck {
+
+Recorder::Recorder(Realm& realm, Trace& trace, const RunOptions& options)
+    : realm_(realm), trace_(trace), options_(options) {
+  trace.works.reserve(kTypicalWorkCount);
+  trace.logs.reserve(kTypicalWorkCount);
+  trace.citations.reserve(2 * kTypicalWorkCount);
+  trace.events.reserve(8 * kTypicalWorkCount);
+}
+
+std::uint32_t Recorder::line() const {
+  const std::uint32_t running = realm_.machine.position().line;
+  return running != 0 || current_ == kNoWork ? running : trace_.works[current_].line;
+}
+
+WorkId Recorder::add_work(Work work) {
+  work.line = line();
+  work.parent = current_;
+  trace_.works.push_back(work);
+  return static_cast<WorkId>(trace_.works.size() - 1);
+}
+
+void Recorder::record(EventKind kind, WorkId work, std::uint32_t subject, Rule rule) {
+  realm_.budget.spend_memory(sizeof(Event));
+  trace_.events.emplace_back() = {kind, rule, work, subject, line(), realm_.scheduler->now()};
+}
+
+void Recorder::begin(WorkId work, EventKind kind) {
+  current_ = work;
+  record(kind, work, 0, trace_.works[work].rule);
+  if (kind == EventKind::Begin && options_.on_begin && !options_.on_begin(work)) throw Stop{};
+}
+
+void Recorder::cite(Rule rule, WorkId work) {
+  if (work != kNoWork) trace_.works[work].rule = rule;
+  const Citation citation{static_cast<std::uint32_t>(trace_.events.size()), rule, work != kNoWork};
+  // Only the reference cites, so citations cannot count against the budget. Dropping repeats
+  // keeps their number in proportion to the events.
+  for (auto earlier = trace_.citations.rbegin();
+       earlier != trace_.citations.rend() && earlier->at == citation.at; ++earlier) {
+    if (earlier->rule == rule) return;
+  }
+  trace_.citations.push_back(citation);
+}
+
+void Recorder::log(std::string text, std::pair<std::size_t, std::size_t> objects) {
+  // Costly enough that an endless loop of logs stops before it floods the terminal.
+  constexpr std::size_t kStepsPerLog = 100;
+  realm_.budget.spend_steps(kStepsPerLog + text.size());
+  record(EventKind::Log, current_, static_cast<std::uint32_t>(trace_.logs.size()));
+  trace_.logs.push_back(std::move(text));
+  if (!options_.on_log) return;
+  const std::string_view logged = trace_.logs.back();
+  if (!options_.on_log(
+          {logged, logged.substr(objects.first, objects.second - objects.first), engine_messages_}))
+    throw Stop{};
+}
+
+// Each log is searched for each of them, so only the latest are kept.
+void Recorder::note_engine_message(const std::string& message) {
+  constexpr std::size_t kMostKept = 32;
+  if (!options_.on_log) return;
+  std::erase(engine_messages_, message);
+  if (engine_messages_.size() == kMostKept) engine_messages_.erase(engine_messages_.begin());
+  engine_messages_.push_back(message);
+}
+
+std::uint32_t Recorder::add_label(std::string label) {
+  realm_.budget.spend_memory(sizeof(std::string) + label.size());
+  trace_.labels.push_back(std::move(label));
+  return static_cast<std::uint32_t>(trace_.labels.size() - 1);
+}
+
+void Recorder::record_call(const Closure& closure, const Coroutine* resumed) {
+  const FunctionCode& code = *closure.code;
+  std::string name = code.name == Symbol{} ? "(anonymous)" : realm_.utf8(code.name);
+  if (&code == realm_.executable.functions.data()) name = "(script)";
+  record(EventKind::Call, current_, add_label(std::move(name)));
+  const NodeId start = resumed != nullptr ? resumed->resume_at[-1].node : code.node;
+  trace_.events.back().line = (*realm_.executable.program)[start].position.line;
+}
+
+std::uint32_t Recorder::listen(std::string_view target, Symbol type) {
+  if (!options_.detailed) return 0;
+  const std::uint32_t label = add_label(fmt::format("{} on {}", realm_.utf8(type), target));
+  record(EventKind::Listen, current_, label);
+  return label;
+}
+
+}  // namespace loopcheck

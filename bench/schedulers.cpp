@@ -1,8 +1,8 @@
 // The two schedulers under the interpreter, whose own cost is in both figures.
 #include "bench/workloads.hpp"
 #include "model/run.hpp"
-#include "properties/generator/generate.hpp"
-#include "properties/optimized_scheduler.hpp"
+#include "properties/programs/generate.hpp"
+#include "properties/subjects/optimized_scheduler.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck::bench {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "properties/random.hpp"
+#include "properties/programs/random.hpp"
 
 // The work that every loop is given. A benchmark is named "work/loop", and counts items per second
 // of CPU time.

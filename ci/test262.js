@@ -80,7 +80,8 @@ async function runTest(file, source) {
 
 /** By its name, or by the helpers with which tests count jobs. @type {(file: string, source: string) => boolean} */
 const isAboutOrder = (file, source) =>
-  /tick|interleav|order|sequence|queue/.test(path.basename(file)) || source.includes("checkSequence");
+  !/(property|key)-order/.test(file) &&
+  (/tick|interleav|order|sequence|queue/.test(path.basename(file)) || source.includes("checkSequence"));
 
 async function main() {
   /** @type {Record<string, Record<Result, number>>} */
@@ -97,7 +98,8 @@ async function main() {
     for (let test; (test = tests.shift()); ) {
       const source = read("test", test.file);
       const [result, detail] = await runTest(test.file, source);
-      const order = isAboutOrder(test.file, source) ? ["on order, among these"] : [];
+      const imports = /\bimport[ (]/.test(source.slice(source.indexOf("---*/")));
+      const order = isAboutOrder(test.file, source) && !imports ? ["on order, in one file"] : [];
       for (const row of [test.group, ...order]) (counts[row] ??= { pass: 0, refused: 0, wrong: 0 })[result]++;
       if (result === "wrong" || (result === "refused" && (verbose || order.length > 0)))
         console.log(`${result} ${test.file}: ${detail}`);

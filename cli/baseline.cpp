@@ -1,6 +1,6 @@
 #include "cli/baseline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/files.hpp"
 #include "model/syntax/parse.hpp"

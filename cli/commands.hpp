@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "properties/campaign.hpp"
+#include "properties/campaign/campaign.hpp"
 
 // Each command returns the process's exit code, or throws UsageError.
 namespace loopcheck::cli {

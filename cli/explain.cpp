@@ -1,12 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/explanation.hpp"
 #include "cli/report.hpp"
-#include "properties/blame.hpp"
-#include "properties/permitted.hpp"
+#include "properties/oracles/blame.hpp"
+#include "properties/oracles/permitted.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck::cli {
@@ -99,19 +99,7 @@ Rule Explanation::rule_at(std::size_t at) const {
 }
 
 std::string_view Explanation::phase_of(Source source) const {
-  if (is_job(source) || source == Source::Script) return name_of(source);
-  if (program.profile != Profile::Node)
-    return source == Source::Frame || source == Source::Idle || source == Source::Error
-               ? name_of(source)
-               : "task";
-  switch (source) {
-    case Source::Timer: return "timers";
-    case Source::Immediate: return "check";
-    case Source::Io:
-    case Source::Port: return "poll";
-    case Source::Rejection: return "drain";
-    default: return name_of(source);
-  }
+  return info_of(source, program.profile).phase;
 }
 
 int explain(const ProgramOptions& program, const ExplainOptions& options) {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -58,6 +58,11 @@ Json page_data(const Explanation& explanation) {
             {"cut", trace.events.size() - shown},
             {"works", Json::array()},
             {"waits", Json::array()}};
+  for (std::size_t index = 0; index < kSourceCount; ++index) {
+    const SourceInfo& info = info_of(static_cast<Source>(index));
+    const bool is_plain_task = &info == &info_of(Source::Immediate) && program.profile != Profile::Node;
+    if (!info.queue.empty()) data["queues"].push_back(Json::array({info.name, is_plain_task ? "Tasks" : info.queue}));
+  }
   WorkId last_work = 0;
   for (std::size_t at = 0; at < shown; ++at) {
     data["events"].push_back(describe_event(explanation, at));

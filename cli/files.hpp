@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "model/case_file.hpp"
-#include "properties/engine_log.hpp"
+#include "properties/oracles/engine_log.hpp"
 
 namespace loopcheck::cli {
 

@@ -1,5 +1,5 @@
 // The command line. Each command is in a file of its own, which knows nothing of CLI11.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>

@@ -1,5 +1,5 @@
 // The commands that ask which outputs the rules permit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -8,7 +8,7 @@
 
 #include "cli/files.hpp"
 #include "cli/report.hpp"
-#include "properties/permitted.hpp"
+#include "properties/oracles/permitted.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck::cli {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "properties/compare.hpp"
+#include "properties/campaign/compare.hpp"
 
 // The files that commands write. None of them replaces an input or a case.
 namespace loopcheck::cli {

@@ -1,6 +1,6 @@
 #include "cli/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,9 +8,9 @@
 
 #include "cli/files.hpp"
 #include "model/text.hpp"
-#include "properties/blame.hpp"
+#include "properties/oracles/blame.hpp"
 #include "properties/faults/faults.hpp"
-#include "properties/optimized_scheduler.hpp"
+#include "properties/subjects/optimized_scheduler.hpp"
 
 namespace loopcheck::cli {
 

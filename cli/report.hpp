@@ -8,7 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "properties/permitted.hpp"
+#include "properties/oracles/permitted.hpp"
 
 // The pieces that several commands' reports are made of.
 namespace loopcheck::cli {

@@ -1,6 +1,6 @@
-#include "properties/shrink.hpp"
+#include "properties/programs/shrink.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/files.hpp"
 #include "cli/report.hpp"

@@ -8,7 +8,8 @@ write_basic_package_version_file(loopcheck-config-version.cmake COMPATIBILITY Sa
 install(FILES cmake/loopcheck-config.cmake ${PROJECT_BINARY_DIR}/loopcheck-config-version.cmake DESTINATION ${package_dir})
 
 if(LOOPCHECK_KIT)
-  install(TARGETS loopcheck_model loopcheck_reference loopcheck_checking loopcheck_adapter loopcheck_gtest EXPORT kit)
+  install(TARGETS loopcheck_model loopcheck_reference loopcheck_search loopcheck_programs loopcheck_oracles
+                  loopcheck_subjects loopcheck_checking loopcheck_adapter loopcheck_gtest EXPORT kit)
   install(DIRECTORY properties/kit/loopcheck TYPE INCLUDE)
   install(EXPORT kit NAMESPACE loopcheck:: DESTINATION ${package_dir})
 endif()

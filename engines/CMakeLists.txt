@@ -1,6 +1,11 @@
 find_package(Boost REQUIRED COMPONENTS filesystem)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+# Some distributions describe cpp-httplib to CMake, and others to pkg-config.
+find_package(httplib CONFIG QUIET)
+if(NOT httplib_FOUND)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  add_library(httplib::httplib ALIAS PkgConfig::httplib)
+endif()
 
 loopcheck_library(engines
   assess.cpp
@@ -19,6 +24,6 @@ loopcheck_library(engines
 loopcheck_embed(loopcheck_engines harness/frame.js harness/observe.js harness/page.js harness/probe.js harness/runtime.js)
 target_link_libraries(loopcheck_engines
   PUBLIC loopcheck::checking
-  PRIVATE Boost::filesystem PkgConfig::httplib nlohmann_json::nlohmann_json)
+  PRIVATE Boost::filesystem httplib::httplib nlohmann_json::nlohmann_json)
 
 loopcheck_tests(engines SOURCES tests/node_test.cpp LIBRARIES loopcheck::engines)

@@ -1,11 +1,11 @@
 #include "engines/assess.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "properties/compare.hpp"
+#include "properties/campaign/compare.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck::engines {

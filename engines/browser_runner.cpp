@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <httplib.h>
 
 #include <condition_variable>
@@ -32,7 +32,8 @@ class Session {
     serve(root + "page", "text/html", "<!doctype html><body><script src=page.js></script>");
     serve(root + "frame", "text/html",
           "<!doctype html><body><script>onerror = (message) => { window.failure = message; "
-          "};</script><script src=frame.js></script>");
+          "};</script><script src=frame.js></script>"
+ "<script>frameElement.whileLoading?.(harness)</script>");
     serve(root + "page.js", "text/javascript",
           fmt::format("{}{}servePrograms();\n", shared_harness(), kPageHarness));
     serve(
@@ -148,7 +149,7 @@ class BrowserRunner final : public Runner {
   Observed run_alone(const Script& script) override {
     const std::chrono::milliseconds limit = patience + script.duration;
     if (const auto output =
-            session().run({{"source", *script.source}, {"patience", limit.count()}}, 3 * limit)) {
+            session().run({{"source", *script.source}, {"patience", limit.count()}, {"waitsForLoad", script.waits_for_load}}, 3 * limit)) {
       HarnessReader reader;
       reader.read(*output);
       reader.programs.resize(1);

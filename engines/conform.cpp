@@ -1,6 +1,6 @@
 #include "engines/conform.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <future>
@@ -28,13 +28,13 @@ class Programs {
       : seed_(workload.seed), can_batch_(engine.can_batch), alone_(workload.generator) {
     alone_.profile = engine.profile;
     alone_.size = 16;
-    alone_.features.set(Feature::WithResolvers);
+    alone_.features.add(Features::recent());
     for (const auto& [feature, reason] : engine.left_out) alone_.features.set(feature, false);
     // What these leave behind, or wait for, is out of a batch harness's sight.
     using enum Feature;
     batched_ = alone_;
     batched_.features.remove(
-        {Unref, Refresh, Io, TimersPromises, Ports, Throws, FatalErrors, UnhandledRejections});
+        {Unref, Refresh, Io, TimersPromises, Ports, Throws, FatalErrors, UnhandledRejections, Signals, ExitEvents, Emitters, TimerHandles});
     races_ = race_programs(alone_);
   }
 
@@ -47,7 +47,7 @@ class Programs {
     TestCase test = generate(seed_, index, is_batched(index) ? batched_ : alone_);
     if (!is_batched(index) && index % 3 == 0 && test.profile == Profile::Node &&
         runs_as_module(test.program))
-      test.entry = Entry::Module;
+      return as_module(std::move(test), seed_, index, alone_.features);
     return test;
   }
 

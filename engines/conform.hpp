@@ -3,7 +3,7 @@
 #include <list>
 
 #include "engines/assess.hpp"
-#include "properties/campaign.hpp"
+#include "properties/campaign/campaign.hpp"
 
 namespace loopcheck::engines {
 

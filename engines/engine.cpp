@@ -1,6 +1,6 @@
 #include "engines/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -153,12 +153,12 @@ void leave_out_features(Engine& engine, const nlohmann::json& answer) {
     lacks({*feature_named(name)}, reason);
   lacks({Clicks}, "only a user can click");
   if (!engine.is_browser && engine.profile == Profile::Browser) {
-    lacks({Events, Mutations, WindowMessages, Ports, Throws, UnhandledRejections},
+    lacks({Events, Mutations, WindowMessages, Ports, Throws, UnhandledRejections, Signals, LoadEvents, PostedTasks},
           "this runtime has no page");
   }
   if (engine.has_fake_clock) {
     lacks({BusyWaits, Io, TimersPromises, Ports, WindowMessages, Fetch, Unref, Throws, FatalErrors,
-           UnhandledRejections},
+           UnhandledRejections, Signals, ExitEvents, TimerHandles, PostedTasks, LoadEvents},
           "the clock is fake");
   }
   engine.left_out.emplace(LongDelays, "they would take too long");

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "engines/runner.hpp"
-#include "properties/generator/features.hpp"
+#include "properties/programs/features.hpp"
 
 namespace loopcheck::engines {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engines/process.hpp"
-#include "properties/generator/generate.hpp"
+#include "properties/programs/generate.hpp"
 
 namespace loopcheck::engines {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engines/process.hpp"
-#include "properties/permitted.hpp"
+#include "properties/oracles/permitted.hpp"
 
 namespace loopcheck::engines {
 

@@ -4,14 +4,7 @@
 #include <sys/resource.h>
 
 #include <array>
-#include <boost/process/args.hpp>
-#include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
-#include <boost/process/exe.hpp>
-#include <boost/process/extend.hpp>
-#include <boost/process/group.hpp>
-#include <boost/process/io.hpp>
-#include <boost/process/search_path.hpp>
+#include <boost/version.hpp>
 #include <csignal>
 #include <fstream>
 #include <iomanip>
@@ -20,10 +13,32 @@
 #include <sstream>
 #include <thread>
 
+// Boost 1.86 moved these, and 1.88 dropped the old names.
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/env.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/group.hpp>
+#include <boost/process/v1/io.hpp>
+#include <boost/process/v1/search_path.hpp>
+namespace bp = boost::process::v1;
+#else
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
+#include <boost/process/group.hpp>
+#include <boost/process/io.hpp>
+#include <boost/process/search_path.hpp>
+namespace bp = boost::process;
+#endif
+
 namespace loopcheck::engines {
 namespace {
 
-namespace bp = boost::process;
 namespace fs = std::filesystem;
 
 constexpr std::array kPrivateFolders{

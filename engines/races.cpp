@@ -1,6 +1,6 @@
 #include "engines/races.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "properties/generator/generate.hpp"
+#include "properties/programs/generate.hpp"
 
 namespace loopcheck::engines {
 

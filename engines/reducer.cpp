@@ -6,8 +6,8 @@
 
 #include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
-#include "properties/blame.hpp"
-#include "properties/shrink.hpp"
+#include "properties/oracles/blame.hpp"
+#include "properties/programs/shrink.hpp"
 
 namespace loopcheck::engines {
 namespace {
@@ -21,17 +21,16 @@ bool does_the_same(const Trace& first, const Trace& second) {
 
 /// In Bun and Deno, ports lack `on` until worker_threads is loaded, which is not a fault of order.
 bool lacks_its_module(const TestCase& test) {
-  const std::string source = print(test.program);
-  return source.find("MessageChannel") != std::string::npos &&
-         source.find("worker_threads") == std::string::npos;
+  const Executable executable = compile(test.program, test.entry);
+  return std::ranges::any_of(executable.host_uses, [&](HostUse use) { return test.program[use.node].name == "MessageChannel"_name; });
 }
 
 /// The batch harness sees timers and immediates, and takes the process's listeners for its own.
 bool fits_in_a_batch(const TestCase& test) {
   constexpr std::array kOutOfSight{"require"_name, "on"_name, "once"_name, "unref"_name,
-                                   "MessageChannel"_name};
+                                   "MessageChannel"_name, "timeout"_name, "close"_name, "exit"_name};
   const Run run = pinned_run(test);
-  return test.entry == Entry::Script && run.ending == Ending::Finished &&
+  return test.entry == Entry::Script && run.ending == Ending::Finished && run.exit_code == 0 &&
          std::ranges::none_of(test.program.walk(test.program.root), [&](NodeId id) {
            return std::ranges::count(kOutOfSight, test.program[id].name) > 0;
          });

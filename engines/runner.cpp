@@ -1,5 +1,7 @@
 #include "engines/runner.hpp"
 
+#include <algorithm>
+
 #include "model/syntax/print.hpp"
 #include "reference/reference.hpp"
 
@@ -20,6 +22,8 @@ Script::Script(const TestCase& test) : entry(test.entry) {
           .trace;
   duration = std::chrono::milliseconds(trace.events.back().time / kMicrosPerMilli);
   events = trace.events.size();
+  waits_for_load = std::ranges::any_of(
+      trace.works, [](const Work& work) { return work.source == Source::Lifecycle; });
   for (const std::string& log : trace.logs) bytes_logged += log.size();
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "engines/observed.hpp"
-#include "properties/generator/generate.hpp"
+#include "properties/programs/generate.hpp"
 
 namespace loopcheck::engines {
 
@@ -42,6 +42,8 @@ struct Script {
   std::chrono::milliseconds duration;
   std::size_t events;
   std::size_t bytes_logged = 0;
+  /// Whether it listens for the page to load, and so has to run while the page is parsed.
+  bool waits_for_load;
 };
 
 struct Probe {

@@ -1,11 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
 
 #include "engines/runner.hpp"
 #include "model/syntax/parse.hpp"
-#include "properties/workers.hpp"
+#include "properties/campaign/workers.hpp"
 
 namespace loopcheck::engines {
 namespace {

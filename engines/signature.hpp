@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "properties/generator/generate.hpp"
-#include "properties/log_blame.hpp"
+#include "properties/programs/generate.hpp"
+#include "properties/oracles/log_blame.hpp"
 
 namespace loopcheck::engines {
 

@@ -1,11 +1,11 @@
 // Decides which failures are faults that the baseline knows, and which are new findings.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "engines/reducer.hpp"
-#include "properties/blame.hpp"
+#include "properties/oracles/blame.hpp"
 
 namespace loopcheck::engines {
 namespace {

@@ -1,9 +1,9 @@
 // Programs, mutated as trees, under the same comparison and invariants as `verify`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "properties/compare.hpp"
-#include "properties/mutate.hpp"
-#include "properties/optimized_scheduler.hpp"
+#include "properties/campaign/compare.hpp"
+#include "properties/programs/mutate.hpp"
+#include "properties/subjects/optimized_scheduler.hpp"
 
 using namespace loopcheck;
 

@@ -1,7 +1,7 @@
 // The optimized loop's C++ API, driven directly against the reference.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "properties/loop_pair.hpp"
+#include "properties/campaign/loop_pair.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (const std::optional<std::string> difference = loopcheck::drive_loops({data, size})) {

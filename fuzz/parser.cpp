@@ -1,11 +1,11 @@
 // Raw bytes: no crash, no hang, and whatever parses survives print and parse.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/case_file.hpp"
 #include "model/run.hpp"
 #include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
-#include "properties/mutate.hpp"
+#include "properties/programs/mutate.hpp"
 #include "reference/reference.hpp"
 
 using namespace loopcheck;

@@ -17,6 +17,7 @@ loopcheck_library(model
   hosts/timers.cpp
   hosts/window.cpp
   rules.cpp
+  sources.cpp
   syntax/lexer.cpp
   syntax/parser.cpp
   syntax/parser_expressions.cpp
@@ -57,7 +58,7 @@ loopcheck_library(model
   vm/objects.cpp
   vm/operators.cpp
   vm/promises.cpp
-  vm/properties.cpp
+  vm/access.cpp
   vm/realm.cpp
   vm/recorder.cpp)
 loopcheck_embed(loopcheck_model

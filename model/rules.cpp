@@ -314,7 +314,7 @@ std::optional<Rule> rule_named(std::string_view id) {
 
 bool is_the_interpreters(Rule rule) {
   return rule == Rule::SyncStart || rule == Rule::AwaitCost || rule == Rule::AsyncReturn ||
-         rule == Rule::FinallyCost || rule == Rule::Combinators || (rule >= Rule::ForeignPromise && rule <= Rule::TopLevelAwait);
+         rule == Rule::FinallyCost || rule == Rule::Combinators || rule == Rule::ForeignPromise || (rule >= Rule::AsyncGenerator && rule <= Rule::TopLevelAwait);
 }
 
 std::string_view name_of(Level level) {

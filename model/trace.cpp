@@ -1,20 +1,12 @@
 #include "model/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "model/text.hpp"
 
 namespace loopcheck {
-
-std::string_view name_of(Source source) {
-  constexpr std::array<std::string_view, kSourceCount> kNames{
-      "script",  "microtask", "tick", "timer", "immediate", "port",      "message", "input",
-      "network", "frame",     "idle", "I/O",   "close", "posted task", "wait", "lifecycle", "rejection", "error"};
-  return kNames[static_cast<std::size_t>(source)];
-}
 
 Trace Trace::only_logs() const {
   Trace result{.works = {works.front()}, .logs = logs, .has_only_logs = true};

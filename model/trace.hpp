@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/rules.hpp"
+#include "model/sources.hpp"
 
 namespace loopcheck {
 
@@ -25,45 +25,17 @@ using PortId = std::uint32_t;
 
 inline constexpr WorkId kNoWork = UINT32_MAX;
 
-/// The queue that a piece of work belongs to.
-enum class Source : std::uint8_t {
-  Script,
-  Microtask,
-  Tick,
-  Timer,
-  Immediate,  // also the core profile's plain task
-  Port,
-  WindowMessage,
-  Input,
-  Network,
-  Frame,
-  Idle,
-  Io,
-  Close,
-  Posted,  // by scheduler.postTask or scheduler.yield
-  Wait,  // a browser's delay that is no timer
-  Lifecycle,  // DOMContentLoaded, load, beforeExit and exit
-  Rejection,  // the report that a rejection is unhandled, or was handled late
-  Error,      // the report of an uncaught throw
-};
-
-inline constexpr std::size_t kSourceCount = static_cast<std::size_t>(Source::Error) + 1;
-
-std::string_view name_of(Source source);
-
-/// Jobs run in a checkpoint or drain, between tasks.
-constexpr bool is_job(Source source) {
-  return source == Source::Microtask || source == Source::Tick;
-}
-
 /// Something that the program asked to have run later.
 struct Work {
   Source source = Source::Script;
   /// The rule that bears most on when it runs.
   Rule rule = Rule::ExactlyOnce;
+  /// The same until a scheduler cites another. An invariant never reads it.
+  Rule cited_rule = rule;
   bool repeats = false;
   bool is_thenable_job = false;
-  /// Port: the receiving port. Rejection: the promise. Lifecycle: 1 for exit.
+  /// Port: the receiving port. Rejection: the promise. Lifecycle: 1 for exit. Timer and Wait: the API
+  /// whose waits it is ordered with, where 0 is the usual one.
   std::uint32_t subject = 0;
   /// The API or the step of a spec that made it, such as "setTimeout" or "await".
   const char* api = "";

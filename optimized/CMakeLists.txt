@@ -1,7 +1,7 @@
 loopcheck_library(loop
   browser_loop.cpp
   clock.cpp
-  engine.cpp
+  context.cpp
   inbox.cpp
   loop.cpp
   loop_base.cpp

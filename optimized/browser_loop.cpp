@@ -87,7 +87,7 @@ std::vector<std::uint32_t> BrowserLoop::take_pending_observers() {
 }
 
 void BrowserLoop::report_rejections() {
-  auto promises = std::exchange(engine_->rejections, {});
+  auto promises = std::exchange(context_->rejections, {});
   std::erase_if(promises, [](const auto& promise) { return promise->handled(); });
   if (promises.empty()) return;
   queue_task([this, promises = std::move(promises)] {

@@ -14,10 +14,10 @@ Remote::Remote(const std::shared_ptr<detail::Inbox>& inbox) {
   inbox_ = {inbox.get(), [inbox](detail::Inbox* /*same*/) { inbox->remove_remote(); }};
 }
 
-Loop::Loop(const detail::LoopClock& clock) : LoopBase(clock) { engine_->loop = this; }
+Loop::Loop(const detail::LoopClock& clock) : LoopBase(clock) { context_->loop = this; }
 
 Loop::~Loop() {
-  engine_->move_to_this_thread();
+  context_->move_to_this_thread();
   while (next_post_ < posts_.size()) posts_[next_post_++].destroy();
   drop_all_work();
 }
@@ -25,7 +25,7 @@ Loop::~Loop() {
 auto Loop::enter() {
   if (std::exchange(running_, true))
     throw std::logic_error("run or step was called from one of the loop's callbacks");
-  engine_->move_to_this_thread();
+  context_->move_to_this_thread();
   return detail::AtExit([this] { running_ = false; });
 }
 
@@ -52,10 +52,10 @@ bool Loop::step() {
 [[gnu::noinline]] void Loop::run_microtasks() {
   if (std::exchange(in_checkpoint_, true)) return;
   const detail::AtExit leave([this] { in_checkpoint_ = false; });
-  detail::Engine& engine = *engine_;
+  detail::Context& context = *context_;
   while (true) {
-    while (!engine.microtasks.empty()) engine.microtasks.run_first(engine.pool);
-    if (engine.rejections.empty()) return;
+    while (!context.microtasks.empty()) context.microtasks.run_first(context.pool);
+    if (context.rejections.empty()) return;
     report_rejections();
   }
 }
@@ -63,7 +63,7 @@ bool Loop::step() {
 void Loop::report_rejections() {
   // If one throws, the others stay for the next checkpoint.
   std::size_t done = 0;
-  auto& rejections = engine_->rejections;
+  auto& rejections = context_->rejections;
   const detail::AtExit forget([&] {
     const auto end = rejections.begin() + static_cast<std::ptrdiff_t>(done);
     // Freeing a promise can run a destructor that rejects another, so it has to follow the erase.

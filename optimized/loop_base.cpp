@@ -3,16 +3,16 @@
 namespace loopcheck {
 
 LoopBase::LoopBase(const detail::LoopClock& clock)
-    : clock_(clock), engine_(new detail::Engine), tasks_(engine_->pool) {
-  engine_->tracker = this;
+    : clock_(clock), context_(new detail::Context), tasks_(context_->pool) {
+  context_->tracker = this;
 }
 
 // A callback's destructor may add work of either kind.
 bool LoopBase::drop_all_work() {
-  engine_->move_to_this_thread();
-  engine_->inbox->close();
+  context_->move_to_this_thread();
+  context_->inbox->close();
   bool dropped = false;
-  while (tasks_.drop_all() || engine_->drop_all()) dropped = true;
+  while (tasks_.drop_all() || context_->drop_all()) dropped = true;
   return dropped;
 }
 

@@ -5,7 +5,7 @@ namespace loopcheck {
 
 NodeLoop::~NodeLoop() {
   handled_.clear();
-  detail::Pool& pool = engine_->pool;
+  detail::Pool& pool = context_->pool;
   while (drop_all_work() || ticks_.drop_all(pool) || exceptions_.drop_all(pool) ||
          module_error_.drop_all(pool) || io_requests_.drop_all(pool)) {
   }
@@ -54,7 +54,7 @@ bool NodeLoop::is_alive() const {
 
 bool NodeLoop::survives() {
   if (exceptions_.empty()) return true;
-  exceptions_.run_first(engine_->pool);
+  exceptions_.run_first(context_->pool);
   set_immediate([] {});
   return false;
 }
@@ -68,7 +68,7 @@ bool NodeLoop::call_once(detail::Task& task) {
 bool NodeLoop::drain() {
   do {
     while (!ticks_.empty()) {
-      ticks_.run_first(engine_->pool);
+      ticks_.run_first(context_->pool);
       if (!survives()) return false;
     }
     run_microtasks();
@@ -77,20 +77,20 @@ bool NodeLoop::drain() {
 }
 
 void NodeLoop::run_microtasks() {
-  while (!engine_->microtasks.empty()) {
-    engine_->microtasks.run_first(engine_->pool);
+  while (!context_->microtasks.empty()) {
+    context_->microtasks.run_first(context_->pool);
     survives();
   }
 }
 
 bool NodeLoop::report_rejections() {
-  if (handled_.empty() && engine_->rejections.empty()) return false;
+  if (handled_.empty() && context_->rejections.empty()) return false;
   while (!handled_.empty()) {
     for (const auto& promise : std::exchange(handled_, {})) {
       if (on_handled_) on_handled_({promise->exception(), promise->tag});
     }
   }
-  auto batch = std::exchange(engine_->rejections, {});
+  auto batch = std::exchange(context_->rejections, {});
   std::erase_if(batch, [](const auto& promise) { return promise->handled(); });
   for (const auto& promise : batch) {
     promise->reported = !promise->handled();

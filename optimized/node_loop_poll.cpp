@@ -18,7 +18,7 @@ void NodeLoop::poll_phase() {
   if (left > 0) drain();
   for (; left > 0; --left) {
     --io_count_;
-    io_requests_.run_first(engine_->pool);
+    io_requests_.run_first(context_->pool);
     if (survives()) drain();
   }
   while (!signals_.empty() && signals_.top().first == poll_number_) {

@@ -20,7 +20,7 @@ void NodeLoop::enlist(detail::Task& task, std::int64_t start) {
   extra.due = start + extra.delay;
   TimerList*& list = lists_[extra.delay];
   if (list == nullptr) {
-    list = engine_->pool.make<TimerList>();
+    list = context_->pool.make<TimerList>();
     list->delay = extra.delay;
     schedule(*list, extra.due);
   }
@@ -71,7 +71,7 @@ void NodeLoop::delete_list(TimerList& list) {
   } else {
     wheel_.note_removal([this](detail::Ticket ticket) { return list_of(ticket) != nullptr; });
   }
-  engine_->pool.destroy(&list);
+  context_->pool.destroy(&list);
 }
 
 void NodeLoop::timer_phase() {

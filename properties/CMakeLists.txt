@@ -1,30 +1,43 @@
-# The checking code. It links no test framework, and knows of no fault.
+# Each folder is a library, which links only what the architecture lets it use.
+loopcheck_library(programs
+  programs/cpp_generator.cpp
+  programs/features.cpp
+  programs/generator.cpp
+  programs/host_actions.cpp
+  programs/iteration_actions.cpp
+  programs/lifecycle_actions.cpp
+  programs/mutate.cpp
+  programs/promise_actions.cpp
+  programs/shrink.cpp
+  programs/snippet.cpp
+  programs/timer_actions.cpp)
+target_link_libraries(loopcheck_programs PUBLIC loopcheck::model)
+
+loopcheck_library(oracles
+  oracles/blame.cpp
+  oracles/engine_log.cpp
+  oracles/invariants.cpp
+  oracles/log_blame.cpp
+  oracles/permitted.cpp
+  oracles/phase_invariants.cpp
+  oracles/timer_invariants.cpp)
+target_link_libraries(loopcheck_oracles PUBLIC loopcheck::search)
+
+loopcheck_library(subjects
+  subjects/optimized_scheduler.cpp
+  subjects/walker.cpp
+  subjects/walker_loop.cpp
+  subjects/walker_promises.cpp)
+target_link_libraries(loopcheck_subjects PUBLIC loopcheck::model loopcheck::loop)
+
+# It links no test framework, and knows of no fault.
 loopcheck_library(checking
-  blame.cpp
-  campaign.cpp
-  compare.cpp
-  engine_log.cpp
-  generator/cpp_generator.cpp
-  generator/features.cpp
-  generator/generator.cpp
-  generator/host_actions.cpp
-  generator/promise_actions.cpp
-  generator/timer_actions.cpp
-  invariants.cpp
-  isolated.cpp
-  log_blame.cpp
-  loop_pair.cpp
-  mutate.cpp
-  optimized_scheduler.cpp
-  permitted.cpp
-  phase_invariants.cpp
-  shrink.cpp
-  timer_invariants.cpp
-  typed/walker.cpp
-  typed/walker_loop.cpp
-  typed/walker_promises.cpp
-  workers.cpp)
-target_link_libraries(loopcheck_checking PUBLIC loopcheck::reference loopcheck::loop)
+  campaign/campaign.cpp
+  campaign/compare.cpp
+  campaign/isolated.cpp
+  campaign/loop_pair.cpp
+  campaign/workers.cpp)
+target_link_libraries(loopcheck_checking PUBLIC loopcheck::oracles loopcheck::programs loopcheck::subjects)
 
 loopcheck_library(faults
   faults/browser_faults.cpp
@@ -35,7 +48,7 @@ loopcheck_library(faults
 target_link_libraries(loopcheck_faults PUBLIC loopcheck::reference)
 
 # The adapter kit. A fuzz target links loopcheck::adapter, and a test suite loopcheck::gtest.
-loopcheck_library(adapter kit/adapted.cpp kit/fuzz.cpp)
+loopcheck_library(adapter kit/fuzz.cpp kit/trial.cpp)
 target_include_directories(loopcheck_adapter PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/kit>)
 target_link_libraries(loopcheck_adapter PUBLIC loopcheck::checking)
 
@@ -44,10 +57,11 @@ target_link_libraries(loopcheck_gtest PUBLIC loopcheck::adapter GTest::gtest rap
 
 loopcheck_tests(properties
   SOURCES
+    loop_properties.cpp
+    scheduler_properties.cpp
     tests/campaign_test.cpp
     tests/invariants_test.cpp
     tests/permitted_test.cpp
-    tests/schedulers_test.cpp
   LIBRARIES loopcheck::gtest loopcheck::faults rapidcheck_gtest)
 if(LOOPCHECK_TESTS)
   # The seeds test the generator, so an instrumented build, which is far slower, need not repeat them.

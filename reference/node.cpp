@@ -7,7 +7,6 @@ namespace loopcheck::reference {
 // SpinEventLoop in src/api/embed_helpers.cc
 void NodeScheduler::run(WorkId script, Entry entry) {
   run_main(script, entry);
-  may_skip_timers_ |= environment_->loop_is_warm();
   // Node 20 loads an ES module from the poll phase, so its first timer phase comes later.
   run_loop(is_alive() && entry == Entry::Module && environment_->choose(Rule::EntryRace, 2) == 1);
   while (emit_before_exit() && is_alive()) run_loop(false);
@@ -18,9 +17,9 @@ void NodeScheduler::run(WorkId script, Entry entry) {
 // libuv's uv_run
 void NodeScheduler::run_loop(bool starts_in_poll) {
   if (!is_alive()) return;
-  const std::uint64_t history = history_;
+  const std::size_t callbacks = host_.callbacks_run();
   if (!starts_in_poll) timer_phase(false);
-  if (history_ != history) host_.cite(Rule::OpeningTimerPhase);
+  if (host_.callbacks_run() != callbacks) host_.cite(Rule::OpeningTimerPhase);
   do {
     run_turn();
   } while (is_alive());
@@ -83,8 +82,7 @@ void NodeScheduler::run_turn() {
 }
 
 NodeScheduler::Flow NodeScheduler::call(WorkId work) {
-  remember(work);
-  host_.run(work);
+  run_callback(work);
   return handle_exception();
 }
 
@@ -125,7 +123,6 @@ NodeScheduler::Flow NodeScheduler::run_ticks() {
 
 // V8 reports a microtask's throw itself, and goes on with the next.
 void NodeScheduler::run_oldest_job() {
-  remember(kNoWork);
   EcmascriptScheduler::run_oldest_job();
   handle_exception();
 }

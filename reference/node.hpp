@@ -74,6 +74,7 @@ class NodeScheduler : public EcmascriptScheduler, public TaskScheduler, public N
   void report_after_jobs(WorkId report, int jobs);
   virtual bool is_alive() const;
   virtual void run_turn();
+  virtual void run_callback(WorkId work) { host_.run(work); }
   Flow call(WorkId work);
   /// Runs the uncaughtException listeners if the last callback threw.
   virtual Flow handle_exception();
@@ -84,10 +85,6 @@ class NodeScheduler : public EcmascriptScheduler, public TaskScheduler, public N
   virtual bool process_rejections();
   void track_rejection(PromiseId promise) override { unhandled_rejections_.push_back(promise); }
   void track_handler(PromiseId promise) override;
-  /// Notes something that decides what the program does next, for Environment::reached_state.
-  void remember(std::uint64_t step) {
-    history_ = (history_ ^ (history_ >> 29) ^ step) * 0x9E3779B97F4A7C15 + 1;
-  }
 
   void queue_immediate(WorkId work);
   bool forget_immediate(std::uint64_t number);
@@ -101,17 +98,18 @@ class NodeScheduler : public EcmascriptScheduler, public TaskScheduler, public N
   virtual void clear_timer(WorkId work);
   virtual void date_list(const ListPointer& list, Instant expiry);
   void delete_list(const TimerList& list);
+  /// On a clock that is known, that is only the earliest.
+  virtual std::vector<ListPointer> lists_that_may_be_first() const;
   virtual ListPointer first_due_list(Instant time, bool waited);
   virtual void timer_phase(bool waited);
   void timer_pass(bool waited);
   virtual Flow run_list(const ListPointer& list, Instant time);
   virtual Flow run_timer(WorkId work);
-  void report_timer_state(bool waited);
 
   /// Returns whether it waited for a timer.
   virtual bool poll_phase();
-  bool poll_in_pinned_order();
-  bool poll_in_any_order();
+  /// Returns whether it found work.
+  virtual bool poll();
   virtual void complete_io(std::size_t index);
   bool has_message(PortId port) const;
   virtual Flow serve_port(PortId port);
@@ -120,7 +118,6 @@ class NodeScheduler : public EcmascriptScheduler, public TaskScheduler, public N
 
   std::optional<WorkId> error_report_;
   std::deque<WorkId> ticks_;
-  std::uint64_t history_ = 0;
   std::vector<PromiseId> unhandled_rejections_;
   std::set<PromiseId> reported_rejections_;
   std::deque<PromiseId> handled_rejections_;
@@ -144,7 +141,7 @@ class NodeScheduler : public EcmascriptScheduler, public TaskScheduler, public N
   std::uint64_t lists_dated_ = 0;
   std::uint64_t timers_started_ = 0;
   int timer_refs_ = 0;
-  bool may_skip_timers_ = false;
+  bool has_run_a_pass_ = false;
 
   std::deque<WorkId> io_requests_;
   std::vector<Port> ports_;

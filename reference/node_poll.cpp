@@ -7,9 +7,7 @@ namespace loopcheck::reference {
 
 // libuv's uv__io_poll, which blocks only if it finds nothing and nothing else is waiting.
 bool NodeScheduler::poll_phase() {
-  const bool found_work =
-      environment_->leaves_open(Rule::IoCompletion) ? poll_in_any_order() : poll_in_pinned_order();
-  if (found_work || immediate_refs_ > 0 || !closing_ports_.empty() || !is_alive() ||
+  if (poll() || immediate_refs_ > 0 || !closing_ports_.empty() || !is_alive() ||
       lists_by_key_.empty())
     return false;
   host_.cite(Rule::TimerNotEarly);
@@ -18,7 +16,7 @@ bool NodeScheduler::poll_phase() {
 }
 
 // The requests made so far, in order, and then each port in the order they were opened.
-bool NodeScheduler::poll_in_pinned_order() {
+bool NodeScheduler::poll() {
   const bool found_work = !io_requests_.empty() || !ready_ports_.empty();
   const std::size_t port_count = ports_.size();
   const std::size_t requests = io_requests_.size();
@@ -35,36 +33,6 @@ bool NodeScheduler::poll_in_pinned_order() {
     next = ready_ports_.upper_bound(port);
   }
   return found_work;
-}
-
-// Returns false if the loop is to go on to a timer that is due.
-bool NodeScheduler::poll_in_any_order() {
-  std::size_t requests = io_requests_.size();
-  std::optional<PortId> last_served;
-  for (bool found_work = false;; found_work = true) {
-    if (requests > 0 || !ready_ports_.empty()) maybe_resume_drain();
-    std::vector<PortId> ports(ready_ports_.begin(), ready_ports_.end());
-    if (last_served && !ready_ports_.contains(*last_served) && has_message(*last_served))
-      ports.push_back(*last_served);
-    const std::size_t options = requests + ports.size();
-    if (options == 0) return found_work;
-
-    // Leaving work for a later turn makes a difference only if something else can run first.
-    const bool phase_waits = !immediates_.empty() || !closing_ports_.empty();
-    const bool may_leave = phase_waits || !lists_by_key_.empty() || (found_work && !is_alive()) ||
-                           io_requests_.size() > requests || ready_ports_.size() < ports.size();
-    const std::size_t choice = environment_->choose(
-        requests > 0 ? Rule::IoCompletion : Rule::SourceChoice, options + (may_leave ? 1 : 0));
-    if (choice == options) return phase_waits || found_work;
-    if (choice < requests) {
-      --requests;
-      last_served.reset();
-      complete_io(choice);
-    } else {
-      last_served = ports[choice - requests];
-      serve_port(*last_served);
-    }
-  }
 }
 
 void NodeScheduler::complete_io(std::size_t index) {
@@ -84,7 +52,6 @@ bool NodeScheduler::has_message(PortId port) const {
 
 NodeScheduler::Flow NodeScheduler::serve_port(PortId port) {
   if (ports_[port].messages.empty()) {
-    remember(~port);
     close_port(port);
     return Flow::Completed;
   }

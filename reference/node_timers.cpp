@@ -83,14 +83,13 @@ void NodeScheduler::delete_list(const TimerList& list) {
   if (lists_by_expiry_.erase({list.expiry.pinned, list.id}) == 1) lists_by_key_.erase(key);
 }
 
+std::vector<NodeScheduler::ListPointer> NodeScheduler::lists_that_may_be_first() const {
+  if (lists_by_expiry_.empty()) return {};
+  return {lists_by_expiry_.begin()->second};
+}
+
 NodeScheduler::ListPointer NodeScheduler::first_due_list(Instant time, bool waited) {
-  std::vector<ListPointer> lists;
-  for (const auto& [order, list] : lists_by_expiry_) {
-    lists.push_back(list);
-    // On the pinned clock the first is the earliest.
-    if (!environment_->leaves_open(Rule::TimerClock)) break;
-  }
-  std::ranges::sort(lists, {}, &TimerList::id);
+  const std::vector<ListPointer> lists = lists_that_may_be_first();
   std::vector<Instant> expiries(lists.size());
   std::ranges::transform(lists, expiries.begin(), &TimerList::expiry);
   const std::optional<std::size_t> due = environment_->first_due(expiries, time, waited);
@@ -102,31 +101,7 @@ NodeScheduler::ListPointer NodeScheduler::first_due_list(Instant time, bool wait
 
 // libuv's uv__run_timers
 void NodeScheduler::timer_phase(bool waited) {
-  if (environment_->leaves_open(Rule::TimerClock)) report_timer_state(waited);
-  if (lists_by_key_.empty()) return;
-  if (may_skip_timers_ && !waited && environment_->leaves_open(Rule::PassMaySkip)) {
-    // A phase that may be skipped need not also find nothing due.
-    if (environment_->choose(Rule::PassMaySkip, 2) == 1) return;
-    waited = true;
-  }
-  timer_pass(waited);
-}
-
-void NodeScheduler::report_timer_state(bool waited) {
-  std::vector<ListPointer> lists;
-  lists.reserve(lists_by_key_.size());
-  for (const auto& [key, list] : lists_by_key_) lists.push_back(list);
-  std::ranges::sort(lists, {}, &TimerList::id);
-
-  const std::uint64_t history = history_;
-  std::vector<Instant> instants;
-  for (const ListPointer& list : lists) {
-    remember(static_cast<std::uint64_t>(list->key));
-    instants.push_back(list->expiry);
-    for (const WorkId work : list->timers) instants.push_back(timers_.at(work).start);
-  }
-  remember(immediates_.size() * 4 + (waited ? 2 : 0) + (may_skip_timers_ ? 1 : 0));
-  environment_->reached_state(std::exchange(history_, history), instants);
+  if (!lists_by_key_.empty()) timer_pass(waited);
 }
 
 // Environment::RunTimers in src/env.cc
@@ -134,7 +109,7 @@ void NodeScheduler::timer_pass(bool waited) {
   const Instant time = environment_->read_timer_clock(false);
   ListPointer list = first_due_list(time, waited);
   if (list == nullptr) return;
-  may_skip_timers_ = true;
+  has_run_a_pass_ = true;
   const std::uint64_t dated_before = lists_dated_;
   const std::uint64_t immediates_before = immediates_queued_;
 
@@ -184,8 +159,7 @@ NodeScheduler::Flow NodeScheduler::run_timer(WorkId work) {
   Timer& timer = timers_.at(work);
   unlink(timer);
   const Instant start = timer.repeats ? environment_->read_timer_clock(false) : Instant{};
-  remember(work);
-  host_.run(work);
+  run_callback(work);
   // This much happens even on a throw, and before its handler.
   if (timer.repeats && !timer.cleared) {
     host_.cite(Rule::NodeIntervalRearm, work);

@@ -27,6 +27,14 @@ jobs:
           name: reproducers-verify-${{ matrix.shard }}
           path: loopcheck-failures
 
+  current-libraries:
+    runs-on: ubuntu-latest
+    container: debian:testing
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/test release
+
   fuzz:
     runs-on: ubuntu-latest
     container:

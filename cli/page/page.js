@@ -18,6 +18,7 @@
  * @typedef {object} Run
  * @property {string} title
  * @property {string} profile
+ * @property {[string, string][]} queues The sources whose work waits in a queue, each with its name.
  * @property {string[]} source
  * @property {TraceEvent[]} events
  * @property {Work[]} works
@@ -38,17 +39,8 @@ const run = JSON.parse(byId("data").textContent ?? "");
 const lastStep = run.events.length - 1;
 const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 
-/** The sources whose work waits in a queue, with the queue's name. The host holds the rest. */
-const queueNames = new Map([
-  ["tick", "nextTick queue"],
-  ["microtask", "Microtask queue"],
-  ["timer", "Timers that are due"],
-  ["immediate", run.profile === "node" ? "Immediates" : "Tasks"],
-  ["port", "Port messages"],
-  ["message", "Window messages"],
-  ["frame", "Frame callbacks"],
-  ["idle", "Idle callbacks"],
-]);
+// Ticks go before microtasks, so their queue is shown first.
+const queueNames = new Map([...run.queues.filter(([source]) => source === "tick"), ...run.queues]);
 const queues = [...queueNames.keys()].filter(
   (source) => source === "microtask" || run.works.some((work) => work.source === source),
 );

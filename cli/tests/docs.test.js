@@ -94,20 +94,39 @@ test("links lead somewhere", () => {
 });
 
 test("each folder includes only what the architecture allows", () => {
+  const model = ["model", "model/syntax", "model/vm", "model/hosts"];
+  const reference = [...model, "reference", "reference/search"];
+  const parts = ["programs", "oracles", "subjects"].map((part) => "properties/" + part);
+  const checking = [...reference, ...parts, "properties/campaign", "loopcheck"];
   const allowed = {
-    model: [],
-    optimized: [],
-    reference: ["model"],
-    properties: ["model", "reference", "loopcheck"],
-    engines: ["model", "reference", "properties"],
+    model: ["model/syntax", "model/vm"],
+    "model/syntax": ["model"],
+    "model/vm": ["model", "model/syntax"],
+    "model/hosts": model,
+    loopcheck: [],
+    reference: model,
+    "reference/search": reference,
+    "properties/programs": model,
+    "properties/oracles": reference,
+    "properties/subjects": [...model, "loopcheck"],
+    "properties/campaign": checking,
+    "properties/faults": reference,
+    "properties/kit": checking,
+    properties: [...checking, "properties/kit"],
+    engines: checking.slice(0, -1),
   };
-  for (const [folder, others] of Object.entries(allowed)) {
-    const own = folder === "optimized" ? "loopcheck" : folder;
+  const partOf = (file) =>
+    Object.keys(allowed)
+      .filter((part) => file.replace(/^optimized/, "loopcheck").startsWith(part + "/"))
+      .sort()
+      .at(-1);
+  for (const folder of ["model", "optimized", "reference", "properties", "engines"]) {
     for (const file of filesIn(path.join(root, folder), /\.[ch]pp$/)) {
-      for (const [, used] of read(file).matchAll(
-        /#include ["<](model|reference|optimized|loopcheck|properties|engines|cli)\//g,
-      )) {
-        assert.ok(used === own || others.includes(used), `${file} includes ${used}`);
+      if (file.includes("/tests/")) continue;
+      const own = partOf(path.relative(root, file));
+      for (const [, header] of read(file).matchAll(/#include ["<]((?:model|reference|optimized|loopcheck|properties|engines|cli)\/.*)/g)) {
+        const used = partOf(header);
+        assert.ok(used === own || allowed[own].includes(used), `${file} includes ${header}`);
       }
     }
   }

@@ -85,6 +85,39 @@ function watchMessagesAndFetch(scope, pending) {
 }
 
 /**
+ * @param {any} scope
+ * @param {PendingWork} pending
+ */
+function watchSignalsAndPostedTasks(scope, pending) {
+  /** @type {(signal: AbortSignal | undefined) => () => void} Returns what ends the wait. */
+  const waitUnlessAborted = (signal) => {
+    const finish = () => pending.remove(finish);
+    if (!signal?.aborted) pending.add(finish, "task");
+    signal?.addEventListener("abort", finish);
+    return finish;
+  };
+  const { timeout } = scope.AbortSignal;
+  scope.AbortSignal.timeout = (/** @type {number} */ delay) => {
+    const signal = timeout.call(scope.AbortSignal, delay);
+    waitUnlessAborted(signal);
+    return signal;
+  };
+  const { scheduler } = scope;
+  if (!scheduler?.yield) return;
+  const [postTask, yieldNow] = [scheduler.postTask.bind(scheduler), scheduler.yield.bind(scheduler)];
+  scheduler.postTask = (/** @type {Function} */ callback, /** @type {any} */ options) => {
+    const finish = waitUnlessAborted(options?.signal);
+    return postTask(() => (finish(), callback()), options);
+  };
+  scheduler.yield = () => {
+    const finish = waitUnlessAborted(undefined);
+    const turn = yieldNow();
+    turn.then(finish, finish);
+    return turn;
+  };
+}
+
+/**
  * @typedef {object} FrameHarness
  * @property {string} probed The record of a probe.
  * @property {(source: string) => void} start
@@ -134,6 +167,7 @@ function prepareFrame(runPreload) {
       pending.watch(scope, "requestIdleCallback", "cancelIdleCallback", "idle", false);
       watchPorts(scope, pending, () => (harness.hasClosedPorts = true));
       watchMessagesAndFetch(scope, pending);
+      watchSignalsAndPostedTasks(scope, pending);
       const script = document.createElement("script");
       script.text = source;
       document.body.appendChild(script);

@@ -47,11 +47,13 @@ async function waitForTheEnd(harness, patience) {
 }
 
 /**
- * @param {{ source?: string, patience: number }} job Without a source, it asks for a probe.
+ * @param {{ source?: string, patience: number, waitsForLoad?: boolean }} job Without a source, it asks for a probe.
  * @returns {Promise<string[]>}
  */
 async function runInFrame(job) {
   const frame = document.createElement("iframe");
+  const whileLoading = (/** @type {FrameHarness} */ harness) => harness.start(job.source ?? "");
+  if (job.waitsForLoad) Object.assign(frame, { whileLoading });
   await new Promise((resolve) => {
     frame.onload = resolve;
     frame.src = job.source === undefined ? "frame#probe" : "frame";
@@ -64,7 +66,7 @@ async function runInFrame(job) {
     const { source } = job;
     if (source === undefined) return [harness.probed];
     // Straight from a message task, so that no timer's nesting level and no checkpoint is open.
-    await inMessageTask(() => harness.start(source));
+    if (!job.waitsForLoad) await inMessageTask(() => harness.start(source));
     const end = await waitForTheEnd(harness, job.patience);
     return [...harness.lines, end];
   } finally {

@@ -35,11 +35,17 @@ function currentApis(scope, load) {
     ["", () => scope, "MessageChannel EventTarget MutationObserver postMessage fetch"],
     ["", () => scope, "requestAnimationFrame cancelAnimationFrame"],
     ["", () => scope, "requestIdleCallback cancelIdleCallback"],
-    ["Promise.", () => scope.Promise, "resolve reject all allSettled any race withResolvers"],
+    ["", () => scope, "AbortController AbortSignal scheduler"],
+    ["Array.", () => scope.Array, "fromAsync"],
+    ["AbortSignal.", () => scope.AbortSignal, "any timeout"],
+    ["AbortController.prototype.", () => scope.AbortController.prototype, "abort"],
+    ["scheduler.", () => scope.scheduler, "postTask yield"],
+    ["events.prototype.", () => load?.("events").prototype, "on once emit"],
+    ["Promise.", () => scope.Promise, "resolve reject all allSettled any race withResolvers try"],
     ["Promise.prototype.", () => scope.Promise.prototype, "then catch finally"],
     ["Date.", () => scope.Date, "now"],
     ["performance.", () => scope.performance, "now"],
-    ["process.", () => scope.process, "nextTick on once off emit"],
+    ["process.", () => scope.process, "nextTick on once off emit exit"],
     ["EventTarget.prototype.", () => scope.EventTarget.prototype, listeners],
     [
       "MessagePort.prototype.",
@@ -74,17 +80,18 @@ function currentApis(scope, load) {
  * @returns {Record<string, string>}
  */
 function missingFeatures(scope, load) {
-  /** @param {string} method */
+  /** @param {string | symbol} method */
   const timerHas = (method) => {
     const timer = scope.setTimeout(() => {}, 1);
     scope.clearTimeout?.(timer);
     return timer[method];
   };
+  const hasNativePromise = () => (async () => {})().constructor === Promise;
   const listensToErrors = () => scope.document ?? scope.process.on;
   /** @type {[string, string, () => unknown][]} */
   const needs = [
     ["microtasks", "queueMicrotask", () => scope.queueMicrotask],
-    ["async", "Promise that async functions use", () => (async () => {})().constructor === Promise],
+    ["async", "Promise that async functions use", hasNativePromise],
     ["finally", "Promise.prototype.finally", () => scope.Promise.prototype.finally],
     [
       "combinators",
@@ -92,6 +99,15 @@ function missingFeatures(scope, load) {
       () => scope.Promise.any && scope.Promise.allSettled,
     ],
     ["with-resolvers", "Promise.withResolvers", () => scope.Promise.withResolvers],
+    ["async-generators", "Promise that async functions use", hasNativePromise],
+    ["top-level-await", "Promise that async functions use", hasNativePromise],
+    ["promise-try", "Promise.try", () => scope.Promise.try],
+    ["from-async", "Array.fromAsync", () => scope.Array.fromAsync],
+    ["signals", "AbortSignal.any or timeout", () => scope.AbortSignal.any && scope.AbortSignal.timeout],
+    ["exit-events", "process.exit", () => scope.process.on && scope.process.exit],
+    ["emitters", "events module", () => load?.("events")],
+    ["timer-handles", "close() or numbers on timers", () => timerHas("close") && timerHas(Symbol.toPrimitive)],
+    ["posted-tasks", "scheduler.postTask or yield", () => scope.scheduler.postTask && scope.scheduler.yield],
     ["timeouts", "setTimeout", () => scope.setTimeout],
     ["intervals", "setInterval", () => scope.setInterval],
     // An interval is generated with either way to stop it.
@@ -116,7 +132,7 @@ function missingFeatures(scope, load) {
     ],
     ["refresh", "refresh() on timers", () => timerHas("refresh")],
     ["io", "fs module", () => load?.("fs").promises],
-    ["timers-promises", "timers/promises module", () => load?.("timers/promises")],
+    ["timers-promises", "timers/promises module", () => load?.("timers/promises").scheduler],
     [
       "ports",
       "MessageChannel",

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "engines/assess.hpp"
-#include "properties/compare.hpp"
+#include "properties/campaign/compare.hpp"
 
 namespace loopcheck::engines {
 namespace {

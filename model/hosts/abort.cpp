@@ -44,17 +44,17 @@ Completion timeout_signal(const Call& call) {
   Runtime& runtime = runtime_of(call);
   const double delay = call[0].is(Value::Type::Number) ? call[0].number() : -1;
   if (delay < 0 || delay != to_int32(delay)) runtime.refuse("this timeout", "pass a whole number of milliseconds");
-  const Job job{.steps = [](Runtime& host, const Job& due) {
+  const Steps steps{.run = [](Runtime& host, const Steps& due) {
                   signal_abort(host, *as<AbortSignal>(due.data), new_dom_exception(host, "TimeoutError", "The operation was aborted due to timeout"));
                 },
                 .data = &new_signal(call)};
   if (runtime.profile == Profile::Node) {
-    set_ref(runtime, start_timer(runtime, "AbortSignal.timeout", delay, false, job), false);
+    set_ref(runtime, start_timer(runtime, {.subject = 1, .api = "AbortSignal.timeout", .delay = delay}, steps), false);
   } else {
     const Work wait{.source = Source::Wait, .rule = Rule::AbortOrder, .api = "AbortSignal.timeout", .delay = delay};
-    runtime.scheduler_as<WebScheduler>().run_after(runtime.enqueue(wait, job), static_cast<Millis>(delay));
+    runtime.scheduler_as<WebScheduler>().run_after(runtime.enqueue(wait, steps), static_cast<Millis>(delay));
   }
-  return {job.data};
+  return {steps.data};
 }
 
 // #create-a-dependent-abort-signal

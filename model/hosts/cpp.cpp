@@ -1,5 +1,5 @@
 // The `cpp` object, by which a program stands for calls of the embeddable loop's C++ API.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -25,19 +25,19 @@ std::optional<WorkId> live_work(Runtime& runtime, Value handle) {
 }
 
 Value start_cpp_timer(Runtime& runtime, const char* api, Value delay, bool repeats,
-                      const Job& job) {
+                      const Steps& steps) {
   const auto millis = static_cast<double>(whole_amount(runtime, delay));
   const WorkId work = runtime.enqueue({.source = Source::Timer,
                                        .rule = Rule::DeadlineOrder,
                                        .repeats = repeats,
                                        .api = api,
                                        .delay = millis},
-                                      job);
+                                      steps);
   runtime.scheduler_as<TaskScheduler>().set_timer(work, millis, repeats);
   return number_for(runtime.host.timers, work);
 }
 
-Job calling(const Call& call, std::size_t argument) {
+Steps calling(const Call& call, std::size_t argument) {
   return {.callback = require_callable(runtime_of(call), call[argument])};
 }
 
@@ -66,7 +66,7 @@ Value error_named(Runtime& runtime, std::string_view name) {
 }
 
 /// Its data is the function that a cancel calls.
-void end_sleep(Runtime& runtime, const Job& job) { runtime.invoke(job.callback, {}, {}); }
+void end_sleep(Runtime& runtime, const Steps& steps) { runtime.invoke(steps.callback, {}, {}); }
 
 Completion reject_as_cancelled(const Call& call) {
   Runtime& runtime = runtime_of(call);
@@ -82,13 +82,13 @@ Completion reject_as_cancelled(const Call& call) {
 Completion start_sleep(const Call& call) {
   Runtime& runtime = runtime_of(call);
   const auto [promise, resolver] = runtime.promises.create(Rule::ReactionOrder);
-  const Job job{.steps = end_sleep,
+  const Steps steps{.run = end_sleep,
                 .callback = runtime.promises.resolve_function(resolver),
                 .data = runtime.new_native(reject_as_cancelled, promise, resolver)};
   Object* sleep = runtime.new_object();
   sleep->define(runtime.heap, "promise"_name, promise);
   sleep->define(runtime.heap, "timer"_name,
-                start_cpp_timer(runtime, "start_sleep", call[0], false, job));
+                start_cpp_timer(runtime, "start_sleep", call[0], false, steps));
   return {sleep};
 }
 
@@ -120,8 +120,8 @@ Completion cancel_handle(const Call& call) {
   const std::optional<WorkId> work = live_work(runtime_of(call), call[0]);
   if (!work) return {false};
   cancel(runtime_of(call), *work);
-  if (const Job job = runtime_of(call).job(*work); job.steps == end_sleep)
-    runtime_of(call).machine.call(job.data);
+  if (const Steps steps = runtime_of(call).steps_of(*work); steps.run == end_sleep)
+    runtime_of(call).machine.call(steps.data);
   return {true};
 }
 

@@ -237,8 +237,8 @@ Completion click(const Call& call) {
   return {};
 }
 
-void deliver_click(Runtime& runtime, const Job& job) {
-  const Completion target = runtime.machine.call(job.data);
+void deliver_click(Runtime& runtime, const Steps& steps) {
+  const Completion target = runtime.machine.call(steps.data);
   if (target.threw || as<EventTarget>(target.value) == nullptr) {
     runtime.refuse("a click on something that is not an element",
                    "name body, or a top-level variable that holds an element");
@@ -325,7 +325,7 @@ EventTarget& document_target(Runtime& runtime) { return document_of(runtime); }
 void queue_click(Runtime& runtime, Value get_target, double millis) {
   const WorkId work = runtime.enqueue(
       {.source = Source::Input, .rule = Rule::SourceFifo, .api = "user's click", .delay = millis},
-      {.steps = deliver_click, .data = get_target});
+      {.run = deliver_click, .data = get_target});
   runtime.scheduler_as<WebScheduler>().expect_input(work, static_cast<Millis>(millis));
 }
 

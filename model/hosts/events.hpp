@@ -69,9 +69,9 @@ Completion set_handler(const Call& call);
 void dispatch(Runtime& runtime, EventTarget& target, DomEvent& event);
 void fire_event(Runtime& runtime, EventTarget& target, Symbol type, bool bubbles = false);
 
-/// The steps of a job that delivers the message in its first argument to the target in its data.
-void deliver_message(Runtime& runtime, const Job& job);
-/// A structured clone, as the one argument of such a job.
+/// Steps that deliver the message in their first argument to the target in their data.
+void deliver_message(Runtime& runtime, const Steps& steps);
+/// A structured clone, as the one argument of such steps.
 std::span<const Value> clone_message(const Call& call);
 
 }  // namespace loopcheck

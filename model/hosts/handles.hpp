@@ -11,8 +11,7 @@ inline void cancel(Runtime& runtime, WorkId work) {
   runtime.scheduler_as<TaskScheduler>().cancel(work, runtime.recorder.work(work).source);
 }
 
-/// In Node, also for timers/promises and AbortSignal.timeout.
-WorkId start_timer(Runtime& runtime, const char* api, double delay, bool repeats, const Job& job);
+WorkId start_timer(Runtime& runtime, Work timer, const Steps& steps);
 void set_ref(Runtime& runtime, WorkId work, bool ref);
 
 inline Value number_for(std::vector<WorkId>& numbered, WorkId work) {

@@ -17,16 +17,16 @@ Completion request_io(const Call& call) {
   if (!call[0].is(Value::Type::String))
     runtime.refuse("a path that is not a string", "pass __filename");
   bool sees_errors = true;
-  Job job;
+  Steps steps;
   Value returned;
   if (TakesCallback) {
-    job = {.callback = require_callback(runtime, call[call.arguments.size() > 2 ? 2 : 1]),
+    steps = {.callback = require_callback(runtime, call[call.arguments.size() > 2 ? 2 : 1]),
            .arguments = runtime.heap.copy<Value>(results)};
-    if (const Closure* callback = as<Closure>(job.callback))
+    if (const Closure* callback = as<Closure>(steps.callback))
       sees_errors = callback->code->parameter_count > 0;
   } else {
     const auto [promise, resolver] = runtime.promises.create(Rule::ReactionOrder);
-    job = {.callback = runtime.promises.resolve_function(resolver),
+    steps = {.callback = runtime.promises.resolve_function(resolver),
            .arguments = runtime.heap.copy<Value>({&results[1], 1})};
     returned = promise;
   }
@@ -34,7 +34,7 @@ Completion request_io(const Call& call) {
     runtime.note_inexact_output("the program reads a file other than its own, which may fail");
   const char* api = call.name() == "stat"_name ? "fs.stat" : "fs.readFile";
   runtime.scheduler_as<TaskScheduler>().queue_task(
-      runtime.enqueue({.source = Source::Io, .rule = Rule::IoCompletion, .api = api}, job),
+      runtime.enqueue({.source = Source::Io, .rule = Rule::IoCompletion, .api = api}, steps),
       Source::Io);
   return {returned};
 }

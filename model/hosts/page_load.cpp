@@ -14,13 +14,13 @@ void queue_load_events(Runtime& runtime) {
     runtime.host.has_load_events |= name == "onload"_name || (program[id].kind == Kind::String && (name == "load"_name || name == "DOMContentLoaded"_name));
   }
   if (!runtime.host.has_load_events) return;
-  const auto queue = [&](const char* api, const Job& job) {
+  const auto queue = [&](const char* api, const Steps& steps) {
     runtime.scheduler_as<TaskScheduler>().queue_task(
-        runtime.enqueue({.source = Source::Lifecycle, .rule = Rule::LoadOrder, .api = api}, job), Source::Lifecycle);
+        runtime.enqueue({.source = Source::Lifecycle, .rule = Rule::LoadOrder, .api = api}, steps), Source::Lifecycle);
   };
   queue("DOMContentLoaded event",
-        {.steps = [](Runtime& host, const Job& /*job*/) { fire_event(host, document_target(host), "DOMContentLoaded"_name, true); }});
-  queue("load event", {.steps = [](Runtime& host, const Job& /*job*/) { fire_event(host, window_of(host), "load"_name); }});
+        {.run = [](Runtime& host, const Steps& /*steps*/) { fire_event(host, document_target(host), "DOMContentLoaded"_name, true); }});
+  queue("load event", {.run = [](Runtime& host, const Steps& /*steps*/) { fire_event(host, window_of(host), "load"_name); }});
 }
 
 void check_page_event(Runtime& runtime, const EventTarget& target, Symbol type) {

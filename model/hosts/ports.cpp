@@ -60,8 +60,8 @@ void follow_listeners(Runtime& runtime, EventTarget& target, const Listener& cha
   runtime.scheduler_as<NodeTaskScheduler>().stop_port(port.id);
 }
 
-void emit_close(Runtime& runtime, const Job& job) {
-  auto& port = *as<Port>(job.data);
+void emit_close(Runtime& runtime, const Steps& steps) {
+  auto& port = *as<Port>(steps.data);
   port.closed = true;
   fire_event(runtime, port, "close"_name);
 }
@@ -78,11 +78,11 @@ Completion construct_channel(const Call& call) {
     port->on_listeners_changed = follow_listeners;
     channel->define(runtime.heap, port == ports[0] ? "port1"_name : "port2"_name, port);
     if (runtime.profile != Profile::Node) continue;
-    runtime.scheduler_as<NodeTaskScheduler>().open_port(port->id, runtime.add_job({.source = Source::Close,
+    runtime.scheduler_as<NodeTaskScheduler>().open_port(port->id, runtime.add_steps({.source = Source::Close,
                                                              .rule = Rule::ClosePhase,
                                                              .subject = port->id,
                                                              .api = "port close"},
-                                                            {.steps = emit_close, .data = port}));
+                                                            {.run = emit_close, .data = port}));
   }
   return {channel};
 }
@@ -101,7 +101,7 @@ Completion post_to_peer(const Call& call) {
                        .rule = in_node ? Rule::NodePort : Rule::PortFifo,
                        .subject = port.peer->id,
                        .api = "port message"},
-                      {.steps = deliver_message, .data = port.peer, .arguments = message}));
+                      {.run = deliver_message, .data = port.peer, .arguments = message}));
   return {};
 }
 
@@ -168,12 +168,12 @@ std::span<const Value> clone_message(const Call& call) {
   return runtime_of(call).heap.copy<Value>({&copy, 1});
 }
 
-void deliver_message(Runtime& runtime, const Job& job) {
+void deliver_message(Runtime& runtime, const Steps& steps) {
   auto* event = runtime.heap.make<DomEvent>(runtime, "message"_name);
-  event->define(runtime.heap, "data"_name, job.arguments[0]);
+  event->define(runtime.heap, "data"_name, steps.arguments[0]);
   event->define(runtime.heap, "source"_name,
-                job.data.object() == runtime.global ? job.data : Value::null());
-  dispatch(runtime, *static_cast<EventTarget*>(job.data.object()), *event);
+                steps.data.object() == runtime.global ? steps.data : Value::null());
+  dispatch(runtime, *static_cast<EventTarget*>(steps.data.object()), *event);
 }
 
 const Blueprint& worker_threads_module() {

@@ -46,19 +46,19 @@ void prioritize(Runtime& runtime, const PostedTask& task) {
 }
 
 // The result is settled after the callback's own microtasks, which the empty stack lets run.
-void run_posted_task(Runtime& runtime, const Job& job) {
-  PostedTask& task = *as<PostedTask>(job.data);
+void run_posted_task(Runtime& runtime, const Steps& steps) {
+  PostedTask& task = *as<PostedTask>(steps.data);
   task.work = kNoWork;
   Completion result;
   if (!task.is_continuation()) result = runtime.call_then_clean_up(task.callback);
   runtime.promises.settle(task.resolver, result);
 }
 
-void queue_posted_task(Runtime& runtime, const Job& job) {
-  PostedTask& task = *as<PostedTask>(job.data);
+void queue_posted_task(Runtime& runtime, const Steps& steps) {
+  PostedTask& task = *as<PostedTask>(steps.data);
   task.work = runtime.enqueue({.source = Source::Posted, .rule = Rule::TaskPriority,
                                .api = task.is_continuation() ? "scheduler.yield" : "scheduler.postTask"},
-                              {.steps = run_posted_task, .callback = task.callback, .data = &task});
+                              {.run = run_posted_task, .callback = task.callback, .data = &task});
   prioritize(runtime, task);
 }
 
@@ -80,7 +80,7 @@ Completion schedule_task(Runtime& runtime, PostedTask& task, double delay) {
     on_abort(runtime, *task.signal, runtime.new_native(abort_task, &task));
     if (task.signal->priority && !task.fixed_priority) task.signal->posted_tasks->push(&task);
   }
-  const Job queue{.steps = queue_posted_task, .data = &task};
+  const Steps queue{.run = queue_posted_task, .data = &task};
   if (delay == 0) {
     queue_posted_task(runtime, queue);
   } else {
@@ -115,7 +115,7 @@ Completion yield_to_scheduler(const Call& call) {
   PostedTask& task = *runtime.heap.make<PostedTask>();
   if (runtime.work(origin).source == Source::Idle) task.fixed_priority = 0;
   if (runtime.work(origin).source == Source::Posted) {
-    const PostedTask& inherited = *as<PostedTask>(runtime.job(origin).data);
+    const PostedTask& inherited = *as<PostedTask>(runtime.steps_of(origin).data);
     task.signal = inherited.signal;
     task.fixed_priority = inherited.fixed_priority;
   }

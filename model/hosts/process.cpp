@@ -9,10 +9,10 @@
 namespace loopcheck {
 namespace {
 
-void queue_tick(Runtime& runtime, const char* api, const Job& job) {
+void queue_tick(Runtime& runtime, const char* api, const Steps& steps) {
   if (runtime.host.is_exiting) return;
   runtime.scheduler_as<NodeTaskScheduler>().next_tick(
-      runtime.enqueue({.source = Source::Tick, .rule = Rule::Drain, .api = api}, job));
+      runtime.enqueue({.source = Source::Tick, .rule = Rule::Drain, .api = api}, steps));
 }
 
 Completion next_tick(const Call& call) {
@@ -116,8 +116,8 @@ Completion exit_process(const Call& call) {
 }
 
 /// Its data is the event.
-void emit_process_event(Runtime& runtime, const Job& job) {
-  const Symbol event = job.data.symbol();
+void emit_process_event(Runtime& runtime, const Steps& steps) {
+  const Symbol event = steps.data.symbol();
   runtime.host.is_exiting = event == "exit"_name;
   if (runtime.host.is_exiting && final_exit_code(runtime) != runtime.host.exit_code.value_or(0))
     runtime.note_inexact_output("a module never stops awaiting, and Node 20 tells its exit listeners another code than later versions");
@@ -155,16 +155,17 @@ void report_rejection_to_process(Runtime& runtime, PromiseObject& promise, bool 
 
 void rethrow_in_a_tick(Runtime& runtime, Value thrown) {
   queue_tick(runtime, "listener's error",
-             {.steps = [](Runtime& host, const Job& job) { host.throw_uncaught(job.data); },
+             {.run = [](Runtime& host, const Steps& steps) { host.throw_uncaught(steps.data); },
               .data = thrown});
 }
 
 std::optional<WorkId> new_process_event(Runtime& runtime, Symbol event) {
   if (!has_listener(runtime, event)) return std::nullopt;
   const bool is_exit = event == "exit"_name;
+  if (is_exit) runtime.cite(Rule::ExitEvent);
   return runtime.enqueue({.source = Source::Lifecycle, .rule = is_exit ? Rule::ExitEvent : Rule::BeforeExit,
                           .subject = is_exit ? 1U : 0U, .api = is_exit ? "exit event" : "beforeExit event"},
-                         {.steps = emit_process_event, .data = event});
+                         {.run = emit_process_event, .data = event});
 }
 
 int final_exit_code(const Runtime& runtime) {

@@ -1,6 +1,6 @@
 #include "model/hosts/runtime.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/hosts/events.hpp"
 #include "model/vm/inspect.hpp"
@@ -15,24 +15,24 @@ Rule rule_for_a_throw(Profile profile) {
   return profile == Profile::Node ? Rule::ThrowWithHandler : Rule::ThrowContinues;
 }
 
-void report_error(Runtime& runtime, const Job& job) {
+void report_error(Runtime& runtime, const Steps& steps) {
   switch (runtime.profile) {
-    case Profile::Browser: return report_error_to_window(runtime, job.data);
-    case Profile::Node: return report_error_to_process(runtime, job.data);
-    case Profile::Cpp: return report_to_embedder(runtime, "uncaught", job.data);
-    default: throw ProcessEnd{Ending::Uncaught, 1, "Uncaught " + describe_thrown(runtime, job.data)};
+    case Profile::Browser: return report_error_to_window(runtime, steps.data);
+    case Profile::Node: return report_error_to_process(runtime, steps.data);
+    case Profile::Cpp: return report_to_embedder(runtime, "uncaught", steps.data);
+    default: throw ProcessEnd{Ending::Uncaught, 1, "Uncaught " + describe_thrown(runtime, steps.data)};
   }
 }
 
 // A module that awaits gives a promise, whose rejection is an uncaught error.
-void start_script(Runtime& runtime, const Job& job) {
+void start_script(Runtime& runtime, const Steps& steps) {
   if (runtime.profile == Profile::Browser) queue_load_events(runtime);
-  if (!as<Closure>(job.callback)->code->is_async) return void(runtime.invoke(job.callback, {}, {}));
+  if (!as<Closure>(steps.callback)->code->is_async) return void(runtime.invoke(steps.callback, {}, {}));
   const NativeFunction report = [](const Call& call) {
     call.realm.note_inexact_output("a module throws after it has awaited, and each loader takes its own number of jobs to say so");
     runtime_of(call).scheduler->queue_microtask(runtime_of(call).enqueue(
         {.source = Source::Microtask, .rule = Rule::JobFifo, .api = "module's error"},
-        {.steps = [](Runtime& host, const Job& failure) { host.throw_uncaught(failure.data); }, .data = call[0]}));
+        {.run = [](Runtime& host, const Steps& failure) { host.throw_uncaught(failure.data); }, .data = call[0]}));
     return Completion{};
   };
   const NativeFunction evaluate = [](const Call& call) {
@@ -40,7 +40,7 @@ void start_script(Runtime& runtime, const Job& job) {
     call.realm.promises.react(*module, {}, call[1], Rule::TopLevelAwait, {});
     return Completion{};
   };
-  runtime.invoke(runtime.new_native(evaluate), {}, {job.callback, runtime.new_native(report)});
+  runtime.invoke(runtime.new_native(evaluate), {}, {steps.callback, runtime.new_native(report)});
 }
 
 }  // namespace
@@ -80,28 +80,28 @@ Runtime::Runtime(const Executable& program, Profile host_profile, const RunOptio
     : Realm(program, ProfileSet(host_profile).bits(), options, result), profile(host_profile) {
   global = heap.make<EventTarget>(&intrinsic(object_prototype), "window");
   global->blueprint = &global_members();
-  jobs_.reserve(kTypicalWorkCount);
+  steps_.reserve(kTypicalWorkCount);
 }
 
 void Runtime::run_script(const SchedulerFactory& factory) {
   scheduler = factory(*this, profile);
-  const Job job{.steps = start_script, .callback = new_closure(executable, executable.functions[0], nullptr)};
-  scheduler->run(enqueue({.source = Source::Script, .rule = Rule::RunToCompletion, .api = "script"}, job), executable.entry);
+  const Steps steps{.run = start_script, .callback = new_closure(executable, executable.functions[0], nullptr)};
+  scheduler->run(enqueue({.source = Source::Script, .rule = Rule::RunToCompletion, .api = "script"}, steps), executable.entry);
   run_.exit_code = final_exit_code(*this);
   cite(Rule::ExactlyOnce);
   cite(Rule::PinnedOrder);
 }
 
-WorkId Runtime::add_job(Work work, const Job& job) {
-  work.callback_line = line_of(job.callback);
+WorkId Runtime::add_steps(Work work, const Steps& steps) {
+  work.callback_line = line_of(steps.callback);
   const WorkId id = add_work(work);
-  jobs_.resize(id);
-  jobs_.push_back(job);
+  steps_.resize(id);
+  steps_.push_back(steps);
   return id;
 }
 
-WorkId Runtime::enqueue(Work work, const Job& job) {
-  const WorkId id = add_job(work, job);
+WorkId Runtime::enqueue(Work work, const Steps& steps) {
+  const WorkId id = add_steps(work, steps);
   recorder.record(EventKind::Enqueue, id, 0, work.rule);
   return id;
 }
@@ -114,10 +114,10 @@ void Runtime::begin_task(WorkId work) {
 }
 
 void Runtime::run(WorkId work) {
-  const Job steps = jobs_[work];
+  const Steps steps = steps_[work];
   begin_task(work);
-  if (steps.steps != nullptr) {
-    steps.steps(*this, steps);
+  if (steps.run != nullptr) {
+    steps.run(*this, steps);
   } else {
     invoke(steps.callback, steps.data, steps.arguments);
   }
@@ -153,7 +153,7 @@ void Runtime::finish_callback(Completion result) {
     recorder.record(EventKind::Throw, work);
     error_report =
         enqueue({.source = Source::Error, .rule = rule_for_a_throw(profile), .api = "error report"},
-                {.steps = report_error, .data = result.value});
+                {.run = report_error, .data = result.value});
   }
   end();
   scheduler->after_callback(error_report);
@@ -162,15 +162,15 @@ void Runtime::finish_callback(Completion result) {
 
 void Runtime::run_frame_callback(WorkId work, Micros frame_time) {
   begin_task(work);
-  const Closure* callback = as<Closure>(jobs_[work].callback);
+  const Closure* callback = as<Closure>(steps_[work].callback);
   if (callback != nullptr && callback->code->parameter_count > 0)
     note_inexact_output("the program takes a frame's time, which differs from run to run");
-  invoke(jobs_[work].callback, {}, {static_cast<double>(frame_time) / kMicrosPerMilli});
+  invoke(steps_[work].callback, {}, {static_cast<double>(frame_time) / kMicrosPerMilli});
 }
 
 void Runtime::run_idle_callback(WorkId work, bool timed_out) {
   begin_task(work);
-  invoke(jobs_[work].callback, {}, {new_idle_deadline(*this, timed_out)});
+  invoke(steps_[work].callback, {}, {new_idle_deadline(*this, timed_out)});
 }
 
 Value Runtime::self_resolution_error(PromiseId /*promise*/) {

@@ -8,9 +8,9 @@
 namespace loopcheck {
 
 /// What to do when the scheduler runs a piece of work.
-struct Job {
+struct Steps {
   /// Without steps, the callback is called on `data` with the arguments.
-  void (*steps)(Runtime&, const Job&) = nullptr;
+  void (*run)(Runtime&, const Steps&) = nullptr;
   Value callback = {};
   Value data = {};
   std::span<const Value> arguments = {};
@@ -29,10 +29,10 @@ class Runtime final : public Realm, public Host {
   Runtime(const Executable& program, Profile host_profile, const RunOptions& options, Run& result);
   void run_script(const SchedulerFactory& factory);
 
-  WorkId add_job(Work work, const Job& job);
+  WorkId add_steps(Work work, const Steps& steps);
   /// Adds work that joins its queue at once. The caller hands it to the scheduler.
-  WorkId enqueue(Work work, const Job& job);
-  Job& job(WorkId work) { return jobs_[work]; }
+  WorkId enqueue(Work work, const Steps& steps);
+  Steps& steps_of(WorkId work) { return steps_[work]; }
   /// Calls back into the program for the running work, and reports a throw as the host does.
   /// Returns the callback's result.
   Value invoke(Value callback, Value self, std::span<const Value> arguments);
@@ -90,7 +90,7 @@ class Runtime final : public Realm, public Host {
   void report_rejection(PromiseId promise, bool handled);
 
   /// By work. Those of promises have none.
-  std::vector<Job> jobs_;
+  std::vector<Steps> steps_;
 };
 
 inline Runtime& runtime_of(const Call& call) { return static_cast<Runtime&>(call.realm); }

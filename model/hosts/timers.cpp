@@ -29,10 +29,10 @@ using Immediate = Handle<Source::Immediate>;
 const Blueprint& timeout_prototype();
 const Blueprint& immediate_prototype();
 
-WorkId start_immediate(Runtime& runtime, const Job& job) {
+WorkId start_immediate(Runtime& runtime, const Steps& steps) {
   const Rule rule = runtime.profile == Profile::Node ? Rule::ImmediateBatch : Rule::SourceFifo;
   const WorkId work =
-      runtime.enqueue({.source = Source::Immediate, .rule = rule, .api = "setImmediate"}, job);
+      runtime.enqueue({.source = Source::Immediate, .rule = rule, .api = "setImmediate"}, steps);
   runtime.scheduler_as<TaskScheduler>().queue_task(work, Source::Immediate);
   return work;
 }
@@ -42,26 +42,26 @@ Completion set_timer(const Call& call) {
   const bool repeats = call.name() == "setInterval"_name;
   const char* api = repeats ? "setInterval" : "setTimeout";
   const double delay = call[1].is_undefined() ? 0 : to_number(runtime, call[1]);
-  Job job{.callback = call[0], .arguments = runtime.heap.copy(call.from(2))};
+  Steps steps{.callback = call[0], .arguments = runtime.heap.copy(call.from(2))};
   if (runtime.profile == Profile::Node) {
     require_callback(runtime, call[0]);
     if (delay > INT32_MAX)
       runtime.warn("TimeoutOverflowWarning: the delay is over 2147483647, so it counts as 1");
     auto* timeout = runtime.heap.make<Timeout>(runtime.intrinsic(timeout_prototype));
-    job.data = timeout;
-    timeout->work = start_timer(runtime, api, delay, repeats, job);
+    steps.data = timeout;
+    timeout->work = start_timer(runtime, {.repeats = repeats, .api = api, .delay = delay}, steps);
     return {timeout};
   }
   if (runtime.profile == Profile::Browser) {
-    job.data = &window_of(runtime);
+    steps.data = &window_of(runtime);
     // A browser evaluates anything else as code, which for undefined does nothing.
-    if (call[0].is_nullish()) job.steps = [](Runtime&, const Job&) {};
+    if (call[0].is_nullish()) steps.run = [](Runtime&, const Steps&) {};
   } else if (delay < 0 || delay > 0x1p32 || delay != std::trunc(delay)) {
     runtime.refuse("this delay in the core profile", "use whole milliseconds from 0 to 2^32");
   }
-  if (job.steps == nullptr && !is_callable(call[0]))
+  if (steps.run == nullptr && !is_callable(call[0]))
     runtime.refuse("a timer without a function", "pass a function");
-  return {number_for(runtime.host.timers, start_timer(runtime, api, delay, repeats, job))};
+  return {number_for(runtime.host.timers, start_timer(runtime, {.repeats = repeats, .api = api, .delay = delay}, steps))};
 }
 
 Completion clear_timer(const Call& call) {
@@ -73,15 +73,15 @@ Completion clear_timer(const Call& call) {
   return {};
 }
 
-void run_immediate(Runtime& runtime, const Job& job) {
-  as<Immediate>(job.data)->is_over = true;
-  runtime.invoke(job.callback, job.data, job.arguments);
+void run_immediate(Runtime& runtime, const Steps& steps) {
+  as<Immediate>(steps.data)->is_over = true;
+  runtime.invoke(steps.callback, steps.data, steps.arguments);
 }
 
 Completion set_immediate(const Call& call) {
   Runtime& runtime = runtime_of(call);
   auto* immediate = runtime.heap.make<Immediate>(runtime.intrinsic(immediate_prototype));
-  immediate->work = start_immediate(runtime, {.steps = run_immediate, .callback = require_callback(runtime, call[0]), .data = immediate,
+  immediate->work = start_immediate(runtime, {.run = run_immediate, .callback = require_callback(runtime, call[0]), .data = immediate,
                                               .arguments = runtime.heap.copy(call.from(1))});
   return {immediate};
 }
@@ -166,11 +166,11 @@ const Library& timers_promises_library() {
 
 }  // namespace
 
-WorkId start_timer(Runtime& runtime, const char* api, double delay, bool repeats, const Job& job) {
-  const Rule rule = runtime.profile == Profile::Node ? Rule::ListFifo : Rule::TimerPair;
-  const WorkId work = runtime.enqueue(
-      {.source = Source::Timer, .rule = rule, .repeats = repeats, .api = api, .delay = delay}, job);
-  runtime.scheduler_as<TaskScheduler>().set_timer(work, delay, repeats);
+WorkId start_timer(Runtime& runtime, Work timer, const Steps& steps) {
+  timer.source = Source::Timer;
+  timer.cited_rule = timer.rule = info_of(Source::Timer, runtime.profile).order;
+  const WorkId work = runtime.enqueue(timer, steps);
+  runtime.scheduler_as<TaskScheduler>().set_timer(work, timer.delay, timer.repeats);
   return work;
 }
 

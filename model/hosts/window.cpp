@@ -49,21 +49,21 @@ Completion post_message(const Call& call) {
   Runtime& runtime = runtime_of(call);
   const std::u16string_view origin = call[1].is_undefined() ? u"/" : to_text(runtime, call[1]);
   if (origin != u"*" && origin != u"/") runtime.refuse("this target origin", "use \"*\"");
-  const Job job{
-      .steps = deliver_message, .data = &window_of(runtime), .arguments = clone_message(call)};
+  const Steps steps{
+      .run = deliver_message, .data = &window_of(runtime), .arguments = clone_message(call)};
   runtime.scheduler_as<TaskScheduler>().queue_task(
       runtime.enqueue(
-          {.source = Source::WindowMessage, .rule = Rule::SourceFifo, .api = "postMessage"}, job),
+          {.source = Source::WindowMessage, .rule = Rule::SourceFifo, .api = "postMessage"}, steps),
       Source::WindowMessage);
   return {};
 }
 
 Completion promise_from_network(Runtime& runtime, const char* api, Value result) {
   const auto [promise, resolver] = runtime.promises.create(Rule::ReactionOrder);
-  const Job job{.callback = runtime.promises.resolve_function(resolver),
+  const Steps steps{.callback = runtime.promises.resolve_function(resolver),
                 .arguments = runtime.heap.copy<Value>({&result, 1})};
   runtime.scheduler_as<TaskScheduler>().queue_task(
-      runtime.enqueue({.source = Source::Network, .rule = Rule::SourceFifo, .api = api}, job),
+      runtime.enqueue({.source = Source::Network, .rule = Rule::SourceFifo, .api = api}, steps),
       Source::Network);
   return {promise};
 }

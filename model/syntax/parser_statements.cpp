@@ -34,7 +34,8 @@ NodeId Parser::statement() {
 }
 
 NodeId Parser::sub_statement() {
-  if (at("let") || at("const") || at("class") || at("function") || at_async_function()) {
+  if (at("let")) refuse(token_.position, "`let` as a name", "a declaration here needs braces around it");
+  if (at("const") || at("class") || at("function") || at_async_function()) {
     throw InputError(token_.position, "syntax error: a declaration here needs braces around it");
   }
   return statement();

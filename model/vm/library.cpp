@@ -32,6 +32,8 @@ const Blueprint& library_helpers() {
                     const std::string message = to_utf8(to_text(call.realm, call[1]));
                     return Completion{call.realm.engine_error(call.realm.intern(call[0].string()), message)};
                   })
+          .computed("iterator", [](const Call& /*call*/) { return Completion{"Symbol.iterator"_name}; })
+          .computed("asyncIterator", [](const Call& /*call*/) { return Completion{"Symbol.asyncIterator"_name}; })
           .method("isConstructor", 1, [](const Call& call) { return Completion{is_constructor(call[0])}; });
   return blueprint;
 }

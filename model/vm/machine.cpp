@@ -270,6 +270,7 @@ void Machine::enter(const Closure& closure, Value* slots, Object* new_target) {
   if (function.is_async && !function.is_generator) {
     auto* coroutine = realm_.heap.make<Coroutine>(realm_.heap, nullptr, closure);
     std::tie(coroutine->promise, coroutine->resolver) = realm_.promises.create(Rule::AsyncReturn);
+    coroutine->promise->is_of_async_function = true;
     realm_.recorder.cite(Rule::SyncStart, kNoWork);
     frames_.back().coroutine = coroutine;
   }

@@ -193,6 +193,7 @@ struct PromiseObject : Object {
       : Object(parent, kBrand), origin(made_by), id(number) {}
 
   Rule origin;
+  bool is_of_async_function = false;
   bool settled = false;
   PromiseId id;
   Completion outcome;

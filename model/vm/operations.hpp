@@ -47,7 +47,7 @@ Object& require_object(Realm& realm, Value value);
 Value apply_unary(Realm& realm, Op op, Value operand);
 Value apply_binary(Realm& realm, Op op, Value left, Value right);
 
-// properties.cpp
+// access.cpp
 
 Symbol to_key(Realm& realm, Value key);
 /// A string or a symbol.

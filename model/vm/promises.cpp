@@ -22,6 +22,15 @@ Completion take_functions(const Call& call) {
   return {};
 }
 
+const char* api_of_await(Rule origin) {
+  switch (origin) {
+    case Rule::ForAwait: return "for await";
+    case Rule::AsyncGenerator: return "yield or return";
+    case Rule::TopLevelAwait: return "top-level await";
+    default: return "await";
+  }
+}
+
 const char* api_of_reaction(Rule origin) {
   switch (origin) {
     case Rule::ReactionOrder: return "then";
@@ -198,7 +207,7 @@ Completion Promises::invoke_then(Value thenable, Value on_fulfilled, Value on_re
 
 void Promises::await(Value awaited, Coroutine& coroutine, Rule origin) {
   PromiseObject* promise = resolved(awaited, origin);
-  const WorkId reaction = add_job({.source = Source::Microtask, .rule = origin, .api = "await"}, {&coroutine, {}});
+  const WorkId reaction = add_job({.source = Source::Microtask, .rule = origin, .api = api_of_await(origin)}, {&coroutine, {}});
   Work& work = realm_.recorder.work(reaction);
   work.callback_line = work.line;
   attach(*promise, reaction, std::nullopt);
@@ -227,7 +236,7 @@ Resolution Promises::examine(PromiseId promise, Value resolution) {
   if (!is_callable(then_function.value)) return {{resolution}};
   const Rule origin = all_[promise]->origin;
   const Rule rule = origin != Rule::ReactionOrder && origin != Rule::SyncStart ? origin : Rule::ResolveThenable;
-  const WorkId job = add_job({.source = Source::Microtask, .rule = rule, .is_thenable_job = true, .api = "thenable job"},
+  const WorkId job = add_job({.source = Source::Microtask, .rule = rule, .is_thenable_job = true, .api = all_[promise]->is_of_async_function ? "async function's thenable job" : "thenable job"},
                              {then_function.value, resolution});
   realm_.recorder.record(EventKind::Enqueue, job, 0, rule);
   return {{}, job};

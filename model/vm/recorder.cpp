@@ -1,6 +1,6 @@
 #include "model/vm/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/vm/realm.hpp"
 
@@ -33,12 +33,12 @@ void Recorder::record(EventKind kind, WorkId work, std::uint32_t subject, Rule r
 
 void Recorder::begin(WorkId work, EventKind kind) {
   current_ = work;
-  record(kind, work, 0, trace_.works[work].rule);
+  record(kind, work, 0, trace_.works[work].cited_rule);
   if (kind == EventKind::Begin && options_.on_begin && !options_.on_begin(work)) throw Stop{};
 }
 
 void Recorder::cite(Rule rule, WorkId work) {
-  if (work != kNoWork) trace_.works[work].rule = rule;
+  if (work != kNoWork) trace_.works[work].cited_rule = rule;
   const Citation citation{static_cast<std::uint32_t>(trace_.events.size()), rule, work != kNoWork};
   // Only the reference cites, so citations cannot count against the budget. Dropping repeats
   // keeps their number in proportion to the events.

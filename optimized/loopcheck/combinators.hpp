@@ -43,8 +43,8 @@ Promise<Result> gather(LoopBase& loop, std::span<const Promise<T>> inputs, Decid
     Inputs<T> settled;
     std::size_t missing;
   };
-  Engine& engine = loop.engine();
-  const Shared<Tally> tally(engine.pool, StateOf<Result>::make(engine), Inputs<T>(inputs.size()),
+  Context& context = loop.context();
+  const Shared<Tally> tally(context.pool, StateOf<Result>::make(context), Inputs<T>(inputs.size()),
                             inputs.size());
   if (inputs.empty()) finish(*tally->result, tally->settled);
   for (std::size_t index = 0; index < inputs.size(); ++index) {

@@ -32,7 +32,7 @@ LoopBase& first_loop(First& first, Rest&... rest) {
 }
 
 template <class... Parameters>
-Engine& engine_among(Parameters&... parameters) {
+Context& context_among(Parameters&... parameters) {
   constexpr bool kHasOne = (IsLoop<Parameters> || ...);
   constexpr bool kHasAHolder = ((HasLoop<Parameters> || GivesLoop<Parameters>) || ...);
   static_assert(
@@ -40,7 +40,7 @@ Engine& engine_among(Parameters&... parameters) {
       "A coroutine that returns a Promise needs a Loop& parameter, or to be a member of a "
       "class with a public `loop` or `loop()`");
   if constexpr (kHasOne || kHasAHolder) {
-    return first_loop<!kHasOne>(parameters...).engine();
+    return first_loop<!kHasOne>(parameters...).context();
   } else {
     std::terminate();
   }
@@ -64,19 +64,19 @@ struct Returning<void> {
 template <class T, class... Parameters>
 struct Coroutine : Returning<T> {
   explicit Coroutine(Parameters&... parameters)
-      : Returning<T>{StateOf<T>::make(engine_among(parameters...))} {}
+      : Returning<T>{StateOf<T>::make(context_among(parameters...))} {}
 
-  // The engine's address follows the frame, since operator delete gets no parameters.
+  // The context's address follows the frame, since operator delete gets no parameters.
   static void* operator new(std::size_t size, Parameters&... parameters) {
-    Engine* engine = &engine_among(parameters...);
-    void* frame = engine->allocate(size + sizeof(void*));
-    std::memcpy(static_cast<std::byte*>(frame) + size, static_cast<void*>(&engine), sizeof(void*));
+    Context* context = &context_among(parameters...);
+    void* frame = context->allocate(size + sizeof(void*));
+    std::memcpy(static_cast<std::byte*>(frame) + size, static_cast<void*>(&context), sizeof(void*));
     return frame;
   }
   static void operator delete(void* frame, std::size_t size) noexcept {
-    Engine* engine = nullptr;
-    std::memcpy(static_cast<void*>(&engine), static_cast<std::byte*>(frame) + size, sizeof(void*));
-    engine->deallocate(frame, size + sizeof(void*));
+    Context* context = nullptr;
+    std::memcpy(static_cast<void*>(&context), static_cast<std::byte*>(frame) + size, sizeof(void*));
+    context->deallocate(frame, size + sizeof(void*));
   }
 
   Promise<T> get_return_object() { return Promise<T>(this->state); }
@@ -98,7 +98,7 @@ class Awaiter : Reaction {
   // promise can no longer settle is destroyed.
   void await_suspend(std::coroutine_handle<> coroutine) {
     const Promise<T> awaited = std::move(promise_);
-    awaited.state().engine.require_loop();
+    awaited.state().context.require_loop();
     coroutine_ = coroutine;
     awaited.state().attach(this);
   }

@@ -104,7 +104,7 @@ class Loop : public LoopBase {
   void post(F&& callback) {
     inbox_.post(std::forward<F>(callback));
   }
-  Remote remote() { return Remote(engine_->inbox); }
+  Remote remote() { return Remote(context_->inbox); }
   /// For a loop that drives this one. `wakeup` is called on the posting thread, under a lock, when
   /// a post finds the inbox empty; it must not post.
   void on_post(std::function<void()> wakeup) { inbox_.set_wakeup(std::move(wakeup)); }
@@ -164,7 +164,7 @@ class Loop : public LoopBase {
   explicit Loop(const detail::LoopClock& clock);
   auto enter();
   bool has_microtasks() const {
-    return !engine_->microtasks.empty() || !engine_->rejections.empty();
+    return !context_->microtasks.empty() || !context_->rejections.empty();
   }
   void run_microtasks();
   bool run_step();
@@ -180,7 +180,7 @@ class Loop : public LoopBase {
   /// Returns false if nothing can come any more.
   bool wait_for_work();
 
-  detail::Inbox& inbox_ = *engine_->inbox;
+  detail::Inbox& inbox_ = *context_->inbox;
   /// The posts that were taken last, and what stands for those still to run in the list below.
   detail::Inbox::Messages posts_;
   std::size_t next_post_ = 0;
@@ -196,7 +196,7 @@ class Loop : public LoopBase {
 
   bool running_ = false;
   bool stopping_ = false;
-  detail::Wheel<> wheel_{engine_->pool};
+  detail::Wheel<> wheel_{context_->pool};
 };
 
 }  // namespace loopcheck

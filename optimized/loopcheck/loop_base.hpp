@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <loopcheck/clock.hpp>
-#include <loopcheck/detail/engine.hpp>
+#include <loopcheck/detail/context.hpp>
 #include <loopcheck/detail/tasks.hpp>
 
 namespace loopcheck {
@@ -29,11 +29,11 @@ class LoopBase : detail::RejectionTracker {
 
   template <class F>
   void queue_microtask(F&& callback) {
-    engine_->microtasks.push(detail::make_job(engine_->pool, std::forward<F>(callback)));
+    context_->microtasks.push(detail::make_job(context_->pool, std::forward<F>(callback)));
   }
 
   void on_unhandled_rejection(RejectionHandler handler) { on_unhandled_ = std::move(handler); }
-  detail::Engine& engine() { return *engine_; }
+  detail::Context& context() { return *context_; }
 
  protected:
   explicit LoopBase(const detail::LoopClock& clock);
@@ -43,11 +43,11 @@ class LoopBase : detail::RejectionTracker {
   bool drop_all_work();
 
   struct Abandon {
-    void operator()(detail::Engine* engine) const { engine->abandon(); }
+    void operator()(detail::Context* context) const { context->abandon(); }
   };
 
   detail::LoopClock clock_;
-  const std::unique_ptr<detail::Engine, Abandon> engine_;
+  const std::unique_ptr<detail::Context, Abandon> context_;
   detail::TaskTable tasks_;
   RejectionHandler on_unhandled_;
 };

@@ -25,11 +25,11 @@ class NodeLoop final : public LoopBase {
 
   template <class F>
   void next_tick(F&& callback) {
-    ticks_.push(detail::make_job(engine_->pool, std::forward<F>(callback)));
+    ticks_.push(detail::make_job(context_->pool, std::forward<F>(callback)));
   }
   template <class F>
   void request_io(F&& on_complete) {
-    io_requests_.push(detail::make_job(engine_->pool, std::forward<F>(on_complete)));
+    io_requests_.push(detail::make_job(context_->pool, std::forward<F>(on_complete)));
     ++io_count_;
   }
   /// A timer that has fired keeps its callback, for refresh, until it is cleared.
@@ -63,7 +63,7 @@ class NodeLoop final : public LoopBase {
   /// Says that the running callback threw. `handler` runs the uncaughtException listeners.
   template <class F>
   void report_exception(F&& handler) {
-    exceptions_.push(detail::make_job(engine_->pool, std::forward<F>(handler)));
+    exceptions_.push(detail::make_job(context_->pool, std::forward<F>(handler)));
   }
   /// Each handler returns whether the event had a listener.
   void on_before_exit(std::function<bool()> handler) { on_before_exit_ = std::move(handler); }
@@ -169,7 +169,7 @@ class NodeLoop final : public LoopBase {
   std::vector<std::uint32_t> closing_;
 
   std::uint32_t stamps_ = 0;
-  detail::Wheel<> wheel_{engine_->pool};
+  detail::Wheel<> wheel_{context_->pool};
 };
 
 }  // namespace loopcheck

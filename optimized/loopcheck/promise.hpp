@@ -141,9 +141,9 @@ class Resolver {
   template <class F>
   void settle(F decide) const {
     if (state_ == nullptr) return;
-    if (state_->engine.is_on_this_thread()) [[likely]]
+    if (state_->context.is_on_this_thread()) [[likely]]
       return settle_here(decide);
-    state_->engine.post(
+    state_->context.post(
         [self = *this, later = std::move(decide)]() mutable { self.settle_here(later); });
   }
   template <class F>
@@ -205,7 +205,7 @@ class Promise {
   Promise finally(F cleanup) const {
     return derive<T>([cleanup = std::move(cleanup)](State& source, State& target) mutable {
       detail::resolve_with_result(target, [&] {
-        return as_promise(source.engine, cleanup)
+        return as_promise(source.context, cleanup)
             .template derive<T>([outcome = detail::Ref(&source)](auto& cleaned, State& passed) {
               cleaned.rejected() ? passed.reject(cleaned.error()) : passed.settle_as(*outcome);
             });
@@ -227,11 +227,11 @@ class Promise {
   }
 
   template <class F>
-  static auto as_promise(detail::Engine& engine, F& produce) {
+  static auto as_promise(detail::Context& context, F& produce) {
     using Result = std::invoke_result_t<F&>;
     if constexpr (std::is_same_v<Result, typename detail::Unwrap<Result>::Type>) {
       produce();
-      Promise<void> done(detail::StateOf<void>::make(engine));
+      Promise<void> done(detail::StateOf<void>::make(context));
       done.state().fulfill({});
       return done;
     } else {
@@ -250,27 +250,27 @@ struct PromiseWithResolver {
 
 template <class T = void>
 PromiseWithResolver<T> make_promise(LoopBase& loop) {
-  auto state = detail::StateOf<T>::make(loop.engine());
+  auto state = detail::StateOf<T>::make(loop.context());
   Resolver<T> resolver(*state);
   return {Promise<T>(std::move(state)), std::move(resolver)};
 }
 
 template <class T>
 Promise<T> resolved(LoopBase& loop, T value) {
-  auto state = detail::StateOf<T>::make(loop.engine());
+  auto state = detail::StateOf<T>::make(loop.context());
   state->fulfill(std::move(value));
   return Promise<T>(std::move(state));
 }
 
 inline Promise<> resolved(LoopBase& loop) {
-  auto state = detail::StateOf<void>::make(loop.engine());
+  auto state = detail::StateOf<void>::make(loop.context());
   state->fulfill({});
   return Promise<>(std::move(state));
 }
 
 template <class T = void>
 Promise<T> rejected(LoopBase& loop, std::exception_ptr error) {
-  auto state = detail::StateOf<T>::make(loop.engine());
+  auto state = detail::StateOf<T>::make(loop.context());
   state->reject(std::move(error));
   return Promise<T>(std::move(state));
 }

@@ -47,7 +47,7 @@ class Alarm {
 }  // namespace detail
 
 inline Sleep start_sleep(Loop& loop, std::chrono::milliseconds delay) {
-  const auto state = detail::StateOf<void>::make(loop.engine());
+  const auto state = detail::StateOf<void>::make(loop.context());
   return {Promise<>(state), loop.set_timeout(delay, detail::Alarm(state))};
 }
 
@@ -59,7 +59,7 @@ inline Promise<> sleep_for(Loop& loop, std::chrono::milliseconds delay) {
 /// Either way no timer is left.
 template <class T>
 Promise<T> timeout(Loop& loop, const Promise<T>& promise, std::chrono::milliseconds delay) {
-  const auto result = detail::StateOf<T>::make(loop.engine());
+  const auto result = detail::StateOf<T>::make(loop.context());
   const Handle timer =
       loop.set_timeout(delay, [result] { result->reject(std::make_exception_ptr(TimedOut())); });
   promise.state().subscribe([&loop, timer, result](detail::StateOf<T>& source) {
@@ -72,7 +72,7 @@ Promise<T> timeout(Loop& loop, const Promise<T>& promise, std::chrono::milliseco
 /// On the promise's own loop.
 template <class T>
 Promise<T> timeout(const Promise<T>& promise, std::chrono::milliseconds delay) {
-  return timeout(promise.state().engine.loop_with_timers(), promise, delay);
+  return timeout(promise.state().context.loop_with_timers(), promise, delay);
 }
 
 }  // namespace loopcheck

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "properties/faults/catalogue.hpp"
-#include "reference/ecmascript.hpp"
+#include "reference/node.hpp"
 
 namespace loopcheck::injected {
 namespace {
@@ -58,14 +58,22 @@ struct ReactsAtOnceIfSettled : EcmascriptScheduler {
   }
 };
 
-/// `InHandler` tells a handler's result from the argument of a resolve function.
-template <Rule Origin, bool InHandler>
+/// What the program did to resolve a promise.
+enum class Resolving : std::uint8_t { ByAFunction, ByAHandler, ByFinally, ByAnAsyncReturn };
+
+template <Resolving Victim>
 struct SkipsThenableJob : EcmascriptScheduler {
   using EcmascriptScheduler::EcmascriptScheduler;
   void enqueue_thenable_job(PromiseId promise, WorkId job) override {
-    if (host_.work(job).rule == Origin && is_derived(promise) == InHandler)
-      return run_thenable_job(promise, job);
-    enqueue_job([this, promise, job] { run_thenable_job(promise, job); });
+    if (way_of(promise, host_.work(job)) == Victim) return run_thenable_job(promise, job);
+    EcmascriptScheduler::enqueue_thenable_job(promise, job);
+  }
+  std::optional<Resolving> way_of(PromiseId promise, const Work& job) const {
+    if (std::string_view(job.api).starts_with("async function")) return Resolving::ByAnAsyncReturn;
+    const std::string_view running = host_.work(job.parent).api;
+    if (!is_derived(promise)) return running == "script" ? std::optional(Resolving::ByAFunction) : std::nullopt;
+    if (running == "finally") return Resolving::ByFinally;
+    return running == "then" || running == "catch" ? std::optional(Resolving::ByAHandler) : std::nullopt;
   }
   void then(PromiseId promise, WorkId handler, std::optional<PromiseId> derived) override {
     if (derived) derived_promises.push_back(*derived);
@@ -77,15 +85,22 @@ struct SkipsThenableJob : EcmascriptScheduler {
   std::vector<PromiseId> derived_promises;
 };
 
-template <Rule Origin, int ExtraJobs>
-struct DelaysReactions : EcmascriptScheduler {
-  using EcmascriptScheduler::EcmascriptScheduler;
+constexpr std::string_view kAwait = "await";
+constexpr std::string_view kCombinatorInput = "combinator input";
+constexpr std::string_view kYield = "yield or return";
+constexpr std::string_view kForAwait = "for await";
+constexpr std::string_view kTopLevelAwait = "top-level await";
+
+template <const std::string_view& Api, int ExtraJobs, class Base = EcmascriptScheduler>
+struct DelaysReactions : Base {
+  using Base::Base;
+  using Reaction = typename Base::Reaction;
   void enqueue_reaction_job(Reaction reaction, Completion outcome) override {
-    delay(reaction, outcome, host_.work(reaction.handler).rule == Origin ? ExtraJobs : 0);
+    delay(reaction, outcome, this->host_.work(reaction.handler).api == Api ? ExtraJobs : 0);
   }
   void delay(Reaction reaction, Completion outcome, int jobs) {
-    if (jobs == 0) return EcmascriptScheduler::enqueue_reaction_job(reaction, outcome);
-    enqueue_job([=, this] { delay(reaction, outcome, jobs - 1); });
+    if (jobs == 0) return Base::enqueue_reaction_job(reaction, outcome);
+    this->enqueue_job([=, this] { delay(reaction, outcome, jobs - 1); });
   }
 };
 
@@ -132,21 +147,24 @@ void add_promise_faults(std::vector<Fault>& all) {
            in<ReactsAtOnceIfSettled>(kHere)},
           {"thenable-called-at-once", ResolveThenable,
            "A resolve function calls the thenable's then itself.", false,
-           in<SkipsThenableJob<ResolveThenable, false>>(kHere)},
+           in<SkipsThenableJob<Resolving::ByAFunction>>(kHere)},
           {"adoption-a-job-short", ResolveThenable,
            "A promise that a handler returns is adopted without a job.", false,
-           in<SkipsThenableJob<ResolveThenable, true>>(kHere)},
+           in<SkipsThenableJob<Resolving::ByAHandler>>(kHere)},
           {"finally-a-job-short", FinallyCost, "finally passes its outcome on a job early.", false,
-           in<SkipsThenableJob<FinallyCost, true>>(kHere)},
+           in<SkipsThenableJob<Resolving::ByFinally>>(kHere)},
           {"async-return-a-job-short", AsyncReturn,
            "A promise that an async function returns is adopted without a job.", false,
-           in<SkipsThenableJob<AsyncReturn, false>>(kHere)},
+           in<SkipsThenableJob<Resolving::ByAnAsyncReturn>>(kHere)},
           {"await-costs-three-jobs", AwaitCost,
            "await wraps a native promise, as it did before ES2019.", false,
-           in<DelaysReactions<AwaitCost, 2>>(kHere)},
+           in<DelaysReactions<kAwait, 2>>(kHere)},
           {"combinators-a-job-late", Combinators,
            "Promise.all and its like hear of each input a job late.", false,
-           in<DelaysReactions<Combinators, 1>>(kHere)},
+           in<DelaysReactions<kCombinatorInput, 1>>(kHere)},
+          {"yield-a-job-late", AsyncGenerator, "An async generator takes a job more for each yield.", false, in<DelaysReactions<kYield, 1>>(kHere)},
+          {"for-await-a-job-late", ForAwait, "for await takes a job more for each step.", false, in<DelaysReactions<kForAwait, 1>>(kHere)},
+          {"top-level-await-a-job-late", TopLevelAwait, "A module's own await takes a job more.", false, in<DelaysReactions<kTopLevelAwait, 1, reference::NodeScheduler>>(Profile::Node)},
           {"resolve-again-while-pending", ResolveOnce,
            "A second resolve counts if the first left the promise pending.", false,
            in<ResolvesAgainWhilePending>(kHere)},

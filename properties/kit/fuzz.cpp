@@ -1,10 +1,10 @@
 #include <cstdio>
 #include <loopcheck/fuzz.hpp>
 
-#include "properties/blame.hpp"
-#include "properties/kit/adapted.hpp"
-#include "properties/mutate.hpp"
-#include "properties/shrink.hpp"
+#include "properties/oracles/blame.hpp"
+#include "properties/kit/trial.hpp"
+#include "properties/programs/mutate.hpp"
+#include "properties/programs/shrink.hpp"
 
 namespace loopcheck::kit {
 

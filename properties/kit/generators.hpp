@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "properties/generator/generate.hpp"
+#include "properties/programs/generate.hpp"
 
 namespace loopcheck {
 

@@ -1,8 +1,7 @@
 #include <loopcheck/gtest.hpp>
-#include <sstream>
 
-#include "properties/blame.hpp"
-#include "properties/kit/adapted.hpp"
+#include "properties/oracles/blame.hpp"
+#include "properties/kit/trial.hpp"
 #include "properties/kit/generators.hpp"
 
 namespace loopcheck::kit {
@@ -50,13 +49,10 @@ Outcome check(const Subject& subject, Area area) {
     report = trial.report;
     RC_FAIL(std::string(name_of(trial.rule)));
   };
-  const rc::detail::TestResult result = rc::detail::checkTestable(property);
-  if (result.is<rc::detail::SuccessResult>()) return {Outcome::Status::Passed, ""};
-  std::ostringstream message;
-  if (report.empty()) rc::detail::printResultMessage(result, message);
-  message << report
-          << "\nTo repeat it, set RC_PARAMS=seed=" << rc::detail::configuration().testParams.seed;
-  return {Outcome::Status::Failed, message.str()};
+  if (rc::check(property)) return {Outcome::Status::Passed, ""};
+  return {Outcome::Status::Failed,
+          (report.empty() ? "Too few programs could be judged on this loop.\n" : report) +
+              "\nTo repeat it, set RC_PARAMS=seed=N, with the seed that RapidCheck printed first."};
 }
 
 }  // namespace loopcheck::kit

@@ -1,4 +1,4 @@
-#include "properties/campaign.hpp"
+#include "properties/campaign/campaign.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 
 #include "model/syntax/print.hpp"
 #include "properties/faults/faults.hpp"
-#include "properties/optimized_scheduler.hpp"
+#include "properties/subjects/optimized_scheduler.hpp"
 
 namespace loopcheck {
 namespace {
@@ -37,13 +37,13 @@ TEST(Campaign, StopsAtTheSameFailureForAnyNumberOfJobs) {
 
 // Far fewer programs than a default run of verify has.
 TEST(Campaign, PassesAndExercisesEveryRule) {
-  const CampaignResult result = run_campaign(
-      {.seed = 1, .programs = 8000, .is_of_the_optimized = true}, make_optimized_scheduler);
+  const Workload workload{.seed = 1, .programs = 8000, .is_of_the_optimized = true};
+  const CampaignResult result = run_campaign(workload, make_optimized_scheduler);
   EXPECT_FALSE(result.failure.has_value());
   EXPECT_EQ(result.totals.inconclusive, 0);
   EXPECT_GE(result.totals.callbacks, 20 * result.totals.programs);
   for (const RuleInfo& info : rule_catalogue()) {
-    if (info.force == Force::Free || !info.corpus_only.empty()) continue;
+    if (std::ranges::none_of(kProfiles, [&](Profile profile) { return can_fail(info.rule, profile, workload); })) continue;
     EXPECT_GT(result.totals.exercised[index_of(info.rule)], 0) << info.id;
   }
 }

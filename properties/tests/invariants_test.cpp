@@ -1,5 +1,5 @@
 // Each invariant against a trace that is written out by hand: as it should be, and broken.
-#include "properties/invariants.hpp"
+#include "properties/oracles/invariants.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "properties/permitted.hpp"
+#include "properties/oracles/permitted.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -6,7 +6,7 @@
 #include <set>
 
 #include "model/syntax/parse.hpp"
-#include "properties/compare.hpp"
+#include "properties/campaign/compare.hpp"
 #include "properties/kit/generators.hpp"
 #include "reference/reference.hpp"
 

@@ -1,4 +1,4 @@
-#include "reference/constraints.hpp"
+#include "reference/search/constraints.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // Numbers, booleans and Math.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

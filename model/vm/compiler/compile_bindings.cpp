@@ -1,5 +1,5 @@
 // Declarations, variables and patterns.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -67,7 +67,7 @@ function sorted(items, compare) {
 const compareAsText = (first, second) => (`${first}` < `${second}` ? -1 : 1);
 
 /** @type {(maker: any, length: number[]) => any} */
-const construct = (maker, length) => (internal.isConstructor(maker) ? new maker(...length) : new Array(...length));
+const construct = (maker, length) => Reflect.construct(internal.isConstructor(maker) ? maker : Array, length);
 
 /** @type {(list: any, index: number, value: unknown) => unknown} */
 const put = (list, index, value) =>
@@ -86,30 +86,30 @@ const methods = {
   of(...items) {
     return items;
   },
-  from(items, ...[mapper, self]) {
+  from(items, mapper = undefined, self = undefined) {
     const map = mapper === undefined ? undefined : callable(mapper, self);
-    const iterate = methodOf(items, Symbol.iterator);
+    const iterate = methodOf(items, internal.iterator);
     const length = iterate ? [] : [lengthOf(items)];
     const list = construct(this, length);
     let index = 0;
     if (iterate) {
-      for (const item of /** @type {any} */ ({ [Symbol.iterator]: iterate })) put(list, index, map ? map(item, index++) : (index++, item));
+      for (const item of /** @type {any} */ ({ [internal.iterator]: iterate })) put(list, index, map ? map(item, index++) : (index++, item));
     }
     for (; index < length[0]; index++) put(list, index, map ? map(items[index], index) : items[index]);
     list.length = index;
     return list;
   },
-  fromAsync(items, ...[mapper, self]) {
+  fromAsync(items, mapper = undefined, self = undefined) {
     return (async () => {
       const map = mapper === undefined ? undefined : callable(mapper, self);
-      const iterateAsync = methodOf(items, Symbol.asyncIterator);
-      const iterate = iterateAsync ?? methodOf(items, Symbol.iterator);
+      const iterateAsync = methodOf(items, internal.asyncIterator);
+      const iterate = iterateAsync ?? methodOf(items, internal.iterator);
       const length = iterate ? [] : [lengthOf(items)];
       const list = construct(this, length);
       let index = 0;
       if (iterate) {
         /** @type {any} */
-        const source = { [iterateAsync ? Symbol.asyncIterator : Symbol.iterator]: iterate };
+        const source = { [iterateAsync ? internal.asyncIterator : internal.iterator]: iterate };
         for await (const item of source) put(list, index, map ? await map(item, index++) : (index++, item));
       }
       for (; index < length[0]; index++) {
@@ -125,13 +125,13 @@ const methods = {
     const index = integer(position);
     return this[index < 0 ? lengthOf(this) + index : index];
   },
-  forEach(callback, ...[self]) {
+  forEach(callback, self = undefined) {
     const visit = callable(callback, self);
     for (let index = 0, length = lengthOf(this); index < length; index++) {
       if (has(this, index)) visit(this[index], index, this);
     }
   },
-  map(callback, ...[self]) {
+  map(callback, self = undefined) {
     const map = callable(callback, self);
     const mapped = new Array(lengthOf(this));
     for (let index = 0; index < mapped.length; index++) {
@@ -139,7 +139,7 @@ const methods = {
     }
     return mapped;
   },
-  filter(callback, ...[self]) {
+  filter(callback, self = undefined) {
     const test = callable(callback, self);
     const kept = [];
     for (let index = 0, length = lengthOf(this); index < length; index++) {
@@ -148,25 +148,25 @@ const methods = {
     }
     return kept;
   },
-  every(callback, ...[self]) {
+  every(callback, self = undefined) {
     return search(this, callable(callback, self), false) < 0;
   },
-  some(callback, ...[self]) {
+  some(callback, self = undefined) {
     return search(this, callable(callback, self), true) >= 0;
   },
-  findIndex(callback, ...[self]) {
+  findIndex(callback, self = undefined) {
     return search(this, callable(callback, self), true, 1, true);
   },
-  findLastIndex(callback, ...[self]) {
+  findLastIndex(callback, self = undefined) {
     return search(this, callable(callback, self), true, -1, true);
   },
-  find(callback, ...[self]) {
+  find(callback, self = undefined) {
     return this[search(this, callable(callback, self), true, 1, true)];
   },
-  findLast(callback, ...[self]) {
+  findLast(callback, self = undefined) {
     return this[search(this, callable(callback, self), true, -1, true)];
   },
-  indexOf(wanted, ...[from]) {
+  indexOf(wanted, from = undefined) {
     for (let length = lengthOf(this), index = relative(from, length); index < length; index++) {
       if (this[index] === wanted && has(this, index)) return index;
     }
@@ -178,7 +178,7 @@ const methods = {
     const matches = (item, index) => index <= last && item === wanted;
     return search(this, matches, true, -1);
   },
-  includes(wanted, ...[from]) {
+  includes(wanted, from = undefined) {
     for (let length = lengthOf(this), index = relative(from, length); index < length; index++) {
       if (this[index] === wanted || Object.is(this[index], wanted)) return true;
     }
@@ -212,7 +212,7 @@ const methods = {
     add(this, integer(depth));
     return items;
   },
-  flatMap(callback, ...[self]) {
+  flatMap(callback, self = undefined) {
     return methods.map.call(this, callback, self).flat();
   },
   fill(value, ...[start, end = Infinity]) {

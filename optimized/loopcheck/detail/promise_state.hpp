@@ -1,6 +1,6 @@
 #pragma once
 
-#include <loopcheck/detail/engine.hpp>
+#include <loopcheck/detail/context.hpp>
 #include <loopcheck/detail/held.hpp>
 #include <variant>
 
@@ -33,10 +33,10 @@ class PromiseState final : public PromiseCore {
  public:
   using Value = Stored<T>;
 
-  explicit PromiseState(Engine& owner) : PromiseCore(owner) {}
+  explicit PromiseState(Context& owner) : PromiseCore(owner) {}
   ~PromiseState() = default;
 
-  static Ref<PromiseState> make(Engine& owner) { return Ref(owner.pool.make<PromiseState>(owner)); }
+  static Ref<PromiseState> make(Context& owner) { return Ref(owner.pool.make<PromiseState>(owner)); }
 
   const Held<Value>& held() const { return result_.value; }
   const E& error() const { return result_.error; }
@@ -46,7 +46,7 @@ class PromiseState final : public PromiseCore {
   }
 
   void fulfill(Value value) {
-    std::construct_at(&result_.value, engine.pool, std::move(value));
+    std::construct_at(&result_.value, context.pool, std::move(value));
     settle(Status::Fulfilled);
   }
   void reject(E error) {
@@ -74,9 +74,9 @@ class PromiseState final : public PromiseCore {
       if (std::optional<E> thrown = resolution.read_then()) return reject(std::move(*thrown));
       if (std::optional<Value> value = resolution.plain_value()) return fulfill(std::move(*value));
     }
-    engine.require_loop();
-    engine.microtasks.push(
-        make_job(engine.pool, [self = Ref(this), call_then = resolution.thenable_job()]() mutable {
+    context.require_loop();
+    context.microtasks.push(
+        make_job(context.pool, [self = Ref(this), call_then = resolution.thenable_job()]() mutable {
           const Claim<PromiseState> claim(std::move(self));
           if (std::optional<E> thrown = call_then(claim))
             claim.use([&](PromiseState& promise) { promise.reject(std::move(*thrown)); });
@@ -101,14 +101,14 @@ class PromiseState final : public PromiseCore {
 
       std::decay_t<F> handler;
     };
-    engine.require_loop();
-    attach(engine.pool.make<Holder>(std::forward<F>(handler)));
+    context.require_loop();
+    attach(context.pool.make<Holder>(std::forward<F>(handler)));
   }
 
   /// As subscribe, and `handler` also gets the promise that this returns, to settle it.
   template <class U, class F>
   Ref<PromiseState<U, E>> derive(F&& handler) {
-    Ref<PromiseState<U, E>> derived = PromiseState<U, E>::make(engine);
+    Ref<PromiseState<U, E>> derived = PromiseState<U, E>::make(context);
     subscribe([derived, handler = std::forward<F>(handler)](PromiseState& source) mutable {
       handler(source, *derived);
     });
@@ -126,7 +126,7 @@ class PromiseState final : public PromiseCore {
     }
     // Once the loop is gone, a resolver on any thread may still look at it.
     if (!has_resolvers()) [[likely]]
-      engine.pool.destroy(this);
+      context.pool.destroy(this);
   }
 
   union Result {

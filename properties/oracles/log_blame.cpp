@@ -1,0 +1,251 @@
+#include "properties/oracles/log_blame.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "properties/oracles/blame.hpp"
+
+namespace loopcheck {
+namespace {
+
+bool is_binding(Rule rule, Profile profile) {
+  return is_promised(rule) && info_of(rule).waiver.empty() && info_of(rule).profiles.has(profile);
+}
+
+/// The task in whose checkpoint a job ran, or the work itself if it is a task.
+WorkId task_of(const Trace& trace, const std::vector<WorkId>& causes, WorkId work) {
+  while (is_job(trace.works[work].source)) work = causes[work];
+  return work;
+}
+
+bool cites(const Trace& trace, Rule rule, std::size_t before = SIZE_MAX) {
+  return std::ranges::any_of(trace.citations, [&](const Citation& citation) {
+    return citation.rule == rule && citation.at <= before;
+  });
+}
+
+/// Cancelled work leaves no log to be recognised by, so a line that no run explains is put down to
+/// the last clear before it.
+std::optional<Rule> rule_of_last_clear(const Trace& trace, std::size_t before, Profile profile) {
+  std::vector<bool> has_run(trace.works.size());
+  std::optional<Rule> rule;
+  for (const Event& event : std::span(trace.events).first(before)) {
+    if (event.kind == EventKind::Begin && !trace.works[event.work].repeats)
+      has_run[event.work] = true;
+    if (event.kind == EventKind::Cancel && !has_run[event.work])
+      rule = rule_for_cancelling(trace.works[event.work].source, profile);
+  }
+  return rule;
+}
+
+/// Whether the log at `at` belongs to a callback that is known to have started.
+bool continues_a_callback(const Trace& trace, std::size_t at) {
+  const std::size_t start = start_of_callback(trace, at);
+  return trace.works[trace.events[start].work].source == Source::Script ||
+         std::ranges::count(std::span(trace.events).subspan(start, at - start), EventKind::Log,
+                            &Event::kind) > 0;
+}
+
+// The task that was due is only the likeliest of several. What the early one overtook is any that
+// it had to follow, and one of its own source most of all.
+Rule rule_for_early_task(const Trace& trace, std::size_t first, std::size_t second, WorkId early,
+                         Profile profile) {
+  std::set<WorkId> ancestors;
+  for (WorkId work = early; work != kNoWork; work = trace.works[work].parent)
+    ancestors.insert(work);
+  std::optional<Rule> found;
+  for (std::size_t at = start_of_callback(trace, first); at < second; ++at) {
+    const Event& event = trace.events[at];
+    if (event.kind != EventKind::Begin || is_job(trace.works[event.work].source)) continue;
+    if (event.work == early) break;
+    if (ancestors.contains(event.work)) continue;
+    Rule rule = rule_between_tasks(trace, event.work, early, profile);
+    const bool is_alike = trace.works[event.work].source == trace.works[early].source;
+    if (rule == Rule::TimerPass && is_alike && event.work < early &&
+        coerced_delay(trace.works[event.work].delay, profile) <
+            coerced_delay(trace.works[early].delay, profile))
+      rule = Rule::NodeTimerPair;
+    if (!is_binding(rule, profile)) continue;
+    if (is_alike && event.work < early) return rule;
+    if (!found) found = rule;
+  }
+  return found.value_or(Rule::ExactlyOnce);
+}
+
+/// The rule that makes the log at event `first` precede the one at event `second`.
+Rule rule_for_swap(const Trace& trace, std::size_t first, std::size_t second, Profile profile,
+                   Entry entry) {
+  const std::vector<WorkId> causes = trace.causes();
+  const bool in_node = profile == Profile::Node;
+  const WorkId due = trace.events[first].work;
+  const WorkId run = trace.events[second].work;
+  const WorkId run_task = task_of(trace, causes, run);
+  const Source due_source = trace.works[due].source;
+  const Source run_source = trace.works[run_task].source;
+
+  const auto between = std::span(trace.events).subspan(first, second - first);
+  const auto happens = [&](EventKind kind, WorkId work) {
+    return std::ranges::any_of(
+        between, [&](const Event& event) { return event.kind == kind && event.work == work; });
+  };
+  if (!is_job(due_source) && due == run_task && !happens(EventKind::Begin, due)) {
+    return due == run && happens(EventKind::Resume, due) ? Rule::ListenerSnapshot
+                                                         : Rule::RunToCompletion;
+  }
+  if (continues_a_callback(trace, first) || (due == run && is_job(due_source)))
+    return Rule::RunToCompletion;
+  if (!is_job(due_source)) return rule_for_early_task(trace, first, second, run_task, profile);
+  if (happens(EventKind::Begin, run_task) || happens(EventKind::Resume, run_task)) {
+    if (run_source == Source::Error) return in_node ? Rule::ThrowWithHandler : Rule::ThrowContinues;
+    if (run_source == Source::Rejection && in_node) return Rule::NodeRejectionReport;
+    if (in_node) return Rule::Drain;
+    return happens(EventKind::Begin, run_task) ? Rule::MicrotasksBeforeMacrotasks
+                                               : Rule::ListenerCheckpoint;
+  }
+
+  RuleSet tags;
+  bool follows_a_tick = false;
+  for (WorkId work : {due, run}) {
+    for (; is_job(trace.works[work].source); work = causes[work]) {
+      follows_a_tick |= trace.works[work].source == Source::Tick;
+      tags.set(index_of(trace.works[work].rule));
+    }
+  }
+  const Rule rule = rule_for_jobs(tags);
+  const bool is_plain =
+      rule == Rule::JobFifo || rule == Rule::ReactionOrder || rule == Rule::AwaitCost;
+  if (due_source != Source::Tick && trace.works[run].source != Source::Tick &&
+      !(follows_a_tick && is_plain))
+    return rule;
+  return entry == Entry::Module && causes[due] == 0 && causes[run] == 0 ? Rule::EntryMode
+                                                                        : Rule::Drain;
+}
+
+Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile profile,
+                        Entry entry) {
+  if (departure.slip == Slip::Swapped)
+    return rule_for_swap(trace, *departure.due, *departure.came, profile, entry);
+  if (departure.slip == Slip::Extra) {
+    // The run ends in the middle of the report only if nothing handles the error.
+    const Event& last = trace.events.back();
+    if (!departure.due && last.kind == EventKind::Begin &&
+        trace.works[last.work].source == Source::Error)
+      return Rule::ThrowWithHandler;
+    if (!departure.due && cites(trace, Rule::ExitEvent)) return Rule::ExitEvent;
+    if (const auto clear =
+            rule_of_last_clear(trace, departure.due.value_or(trace.events.size()), profile))
+      return *clear;
+    return cites(trace, Rule::Unref) ? Rule::Unref : Rule::ExactlyOnce;
+  }
+  const Work* due = &trace.works[trace.events[*departure.due].work];
+  if (due->source == Source::Error && trace.works[due->parent].source == Source::Rejection)
+    due = &trace.works[due->parent];
+  const bool is_report = due->source == Source::Rejection || due->source == Source::Error || due->source == Source::Lifecycle;
+  return is_report || departure.slip == Slip::Changed ? due->cited_rule : Rule::ExactlyOnce;
+}
+
+/// The work that logs a line of a run, and the task that it belongs to.
+struct Logger {
+  Logger(const Trace& run, std::size_t line) : trace(run) {
+    const std::vector<std::size_t> events = trace.events_of_lines();
+    at = line < events.size() ? events[line] : trace.events.size() - 1;
+    work = trace.events[start_of_callback(trace, at)].work;
+    task = task_of(trace, trace.causes(), work);
+    if (source() == Source::Error &&
+        trace.works[trace.works[task].parent].source == Source::Rejection)
+      task = trace.works[task].parent;
+  }
+
+  Source source() const { return trace.works[task].source; }
+  bool follows(EventKind kind, std::optional<WorkId> of = {}) const {
+    return std::ranges::any_of(std::span(trace.events).first(at), [&](const Event& event) {
+      return event.kind == kind && event.work == of.value_or(event.work);
+    });
+  }
+
+  const Trace& trace;
+  std::size_t at;
+  WorkId work;
+  WorkId task;
+};
+
+Rule habit_between_timers(const Logger& due, const Logger& came) {
+  for (const Logger* timer : {&due, &came}) {
+    if (timer->follows(EventKind::Refresh, timer->task))
+      return cites(due.trace, Rule::RefreshQuirk, due.at) ? Rule::RefreshQuirk : Rule::RefreshPlace;
+  }
+  for (const Logger* timer : {&due, &came}) {
+    if (timer->trace.works[timer->task].repeats && timer->follows(EventKind::End, timer->task))
+      return Rule::NodeIntervalRearm;
+  }
+  for (const Rule rule : {Rule::StaleExpiry, Rule::TimerPass}) {
+    if (cites(due.trace, rule, due.at)) return rule;
+  }
+  return Rule::NodeTimerOrder;
+}
+
+}  // namespace
+
+Departure find_departure(const Trace& nearest, std::size_t followed,
+                         std::span<const std::string> rest) {
+  const Lines all = nearest.lines();
+  const std::vector<std::size_t> events = nearest.events_of_lines();
+  if (followed >= all.size()) return {Slip::Extra};
+  Departure departure{Slip::Lost, events[followed]};
+  const bool is_lost = std::ranges::count(rest, all[followed]) == 0;
+  if (rest.empty()) return departure;
+  const auto came =
+      std::find(all.begin() + static_cast<std::ptrdiff_t>(followed) + 1, all.end(), rest[0]);
+  if (came == all.end()) {
+    departure.slip = is_lost ? Slip::Changed : Slip::Extra;
+  } else {
+    departure.came = events[static_cast<std::size_t>(came - all.begin())];
+    departure.slip = is_lost ? Slip::Lost : Slip::Swapped;
+  }
+  return departure;
+}
+
+Rule broken_promise(const Trace& nearest, const Departure& departure, Profile profile,
+                    Entry entry) {
+  const Rule rule = promise_behind(rule_for_departure(nearest, departure, profile, entry));
+  return is_binding(rule, profile) ? rule : Rule::ExactlyOnce;
+}
+
+Rule broken_habit(const Trace& in_node, const Trace& other, std::size_t followed) {
+  const Logger due(in_node, followed);
+  const Logger came(other, followed);
+  const auto involves = [&](Source source) {
+    return due.source() == source || came.source() == source;
+  };
+  if (involves(Source::Rejection)) return Rule::RejectionsInDrain;
+  if (involves(Source::Error)) return Rule::HandlerBeforeJobs;
+  if (due.work != due.task || came.work != came.task) {
+    if (cites(in_node, Rule::ThrowPostponesDrain, due.at) || came.follows(EventKind::Throw))
+      return Rule::ThrowPostponesDrain;
+  }
+  if (involves(Source::Close))
+    return due.source() == came.source() ? Rule::CloseReverse : Rule::ClosePhase;
+  if (involves(Source::Port)) return Rule::PortInPoll;
+  if (due.source() == Source::Timer && came.source() == Source::Timer)
+    return habit_between_timers(due, came);
+  if (due.source() == Source::Timer)
+    return follows_only_the_script(in_node, due.task) ? Rule::OpeningTimerPhase : Rule::TimerPass;
+  if (came.source() == Source::Timer)
+    return due.source() == Source::Immediate ? Rule::TimerThenImmediate : Rule::TimerPass;
+  return involves(Source::Io) ? Rule::PollBatch : Rule::NodeListenerList;
+}
+
+Rule promise_behind(Rule rule) {
+  using enum Rule;
+  switch (rule) {
+    case ClampDepartures: return NestingClamp;
+    case IntervalDepartures: return IntervalRearm;
+    case PortClose: return PortFifo;
+    case IdleTiming: return IdleFifo;
+    case NodeIntervalRearm: return ListFifo;
+    case ThrowPostponesDrain: return Drain;
+    default: return rule;
+  }
+}
+
+}  // namespace loopcheck

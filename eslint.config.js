@@ -9,7 +9,10 @@ module.exports = [
     files: ["engines/harness/*.js", "cli/page/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
-  { files: ["model/**/library/*.js"], languageOptions: { globals: { internal: "readonly" } } },
+  {
+    files: ["model/**/library/*.js"],
+    languageOptions: { globals: { internal: "readonly", members: "readonly" } },
+  },
   // Parts of this test run in the page.
   { files: ["cli/tests/explain.test.js"], languageOptions: { globals: globals.browser } },
 ];

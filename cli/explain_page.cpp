@@ -21,9 +21,9 @@ constexpr std::string_view kScript =
 
 // In the order of EventKind.
 constexpr auto kKindNames = std::to_array<std::string_view>(
-    {"enqueue", "cancel", "refresh", "prioritize", "ref", "begin", "throw", "end", "resume", "log", "attach",
-     "fulfill", "reject", "start-port", "stop-port", "close-port", "call", "return", "listen",
-     "unlisten"});
+    {"enqueue",   "cancel",     "refresh", "prioritize", "ref",     "begin",   "throw",
+     "end",       "resume",     "log",     "attach",     "fulfill", "reject",  "start-port",
+     "stop-port", "close-port", "call",    "return",     "listen",  "unlisten"});
 static_assert(kKindNames.size() == static_cast<std::size_t>(EventKind::Unlisten) + 1);
 
 Json describe_event(const Explanation& explanation, std::size_t at) {
@@ -60,8 +60,10 @@ Json page_data(const Explanation& explanation) {
             {"waits", Json::array()}};
   for (std::size_t index = 0; index < kSourceCount; ++index) {
     const SourceInfo& info = info_of(static_cast<Source>(index));
-    const bool is_plain_task = &info == &info_of(Source::Immediate) && program.profile != Profile::Node;
-    if (!info.queue.empty()) data["queues"].push_back(Json::array({info.name, is_plain_task ? "Tasks" : info.queue}));
+    const bool is_plain_task =
+        &info == &info_of(Source::Immediate) && program.profile != Profile::Node;
+    if (!info.queue.empty())
+      data["queues"].push_back(Json::array({info.name, is_plain_task ? "Tasks" : info.queue}));
   }
   WorkId last_work = 0;
   for (std::size_t at = 0; at < shown; ++at) {

@@ -8,8 +8,8 @@
 
 #include "cli/files.hpp"
 #include "model/text.hpp"
-#include "properties/oracles/blame.hpp"
 #include "properties/faults/faults.hpp"
+#include "properties/oracles/blame.hpp"
 #include "properties/subjects/optimized_scheduler.hpp"
 
 namespace loopcheck::cli {

@@ -80,12 +80,13 @@ std::optional<Feature> feature_needed_by(const Node& node) {
   }
 }
 
-/// The harness does not see the timers that Node's own modules start.
+/// The harness does not see the timers that Node's own modules and AbortSignal start.
 bool harness_sees_all_timers(const Program& program) {
   return std::ranges::none_of(program.walk(program.root), [&](NodeId id) {
     const bool names_a_module =
         program[id].kind == Kind::String || program[id].kind == Kind::Import;
-    return names_a_module && program.text(id).find(u"timers") != std::u16string_view::npos;
+    return program[id].name == "timeout"_name ||
+           (names_a_module && program.text(id).find(u"timers") != std::u16string_view::npos);
   });
 }
 

@@ -33,7 +33,7 @@ class Session {
     serve(root + "frame", "text/html",
           "<!doctype html><body><script>onerror = (message) => { window.failure = message; "
           "};</script><script src=frame.js></script>"
- "<script>frameElement.whileLoading?.(harness)</script>");
+          "<script>frameElement.whileLoading?.(harness)</script>");
     serve(root + "page.js", "text/javascript",
           fmt::format("{}{}servePrograms();\n", shared_harness(), kPageHarness));
     serve(
@@ -148,8 +148,10 @@ class BrowserRunner final : public Runner {
 
   Observed run_alone(const Script& script) override {
     const std::chrono::milliseconds limit = patience + script.duration;
-    if (const auto output =
-            session().run({{"source", *script.source}, {"patience", limit.count()}, {"waitsForLoad", script.waits_for_load}}, 3 * limit)) {
+    if (const auto output = session().run({{"source", *script.source},
+                                           {"patience", limit.count()},
+                                           {"waitsForLoad", script.waits_for_load}},
+                                          3 * limit)) {
       HarnessReader reader;
       reader.read(*output);
       reader.programs.resize(1);

@@ -33,8 +33,8 @@ class Programs {
     // What these leave behind, or wait for, is out of a batch harness's sight.
     using enum Feature;
     batched_ = alone_;
-    batched_.features.remove(
-        {Unref, Refresh, Io, TimersPromises, Ports, Throws, FatalErrors, UnhandledRejections, Signals, ExitEvents, Emitters, TimerHandles});
+    batched_.features.remove({Unref, Refresh, Io, TimersPromises, Ports, Throws, FatalErrors,
+                              UnhandledRejections, Signals, ExitEvents, Emitters, TimerHandles});
     races_ = race_programs(alone_);
   }
 

@@ -153,7 +153,8 @@ void leave_out_features(Engine& engine, const nlohmann::json& answer) {
     lacks({*feature_named(name)}, reason);
   lacks({Clicks}, "only a user can click");
   if (!engine.is_browser && engine.profile == Profile::Browser) {
-    lacks({Events, Mutations, WindowMessages, Ports, Throws, UnhandledRejections, Signals, LoadEvents, PostedTasks},
+    lacks({Events, Mutations, WindowMessages, Ports, Throws, UnhandledRejections, Signals,
+           LoadEvents, PostedTasks},
           "this runtime has no page");
   }
   if (engine.has_fake_clock) {

@@ -22,13 +22,16 @@ bool does_the_same(const Trace& first, const Trace& second) {
 /// In Bun and Deno, ports lack `on` until worker_threads is loaded, which is not a fault of order.
 bool lacks_its_module(const TestCase& test) {
   const Executable executable = compile(test.program, test.entry);
-  return std::ranges::any_of(executable.host_uses, [&](HostUse use) { return test.program[use.node].name == "MessageChannel"_name; });
+  return std::ranges::any_of(executable.host_uses, [&](HostUse use) {
+    return test.program[use.node].name == "MessageChannel"_name;
+  });
 }
 
 /// The batch harness sees timers and immediates, and takes the process's listeners for its own.
 bool fits_in_a_batch(const TestCase& test) {
-  constexpr std::array kOutOfSight{"require"_name, "on"_name, "once"_name, "unref"_name,
-                                   "MessageChannel"_name, "timeout"_name, "close"_name, "exit"_name};
+  constexpr std::array kOutOfSight{
+      "require"_name,        "on"_name,      "once"_name,  "unref"_name,
+      "MessageChannel"_name, "timeout"_name, "close"_name, "exit"_name};
   const Run run = pinned_run(test);
   return test.entry == Entry::Script && run.ending == Ending::Finished && run.exit_code == 0 &&
          std::ranges::none_of(test.program.walk(test.program.root), [&](NodeId id) {

@@ -38,9 +38,11 @@ void add_form_of_delay(const Program& program, NodeId call, Traits& traits) {
 void add_traits(const Program& program, NodeId id, Traits& traits) {
   const Node& node = program[id];
   if (node.kind == Kind::Call) add_form_of_delay(program, id, traits);
-  if (node.kind == Kind::Property && program[program.child(id, 0)].name == "then"_name) traits.insert("thenable");
+  if (node.kind == Kind::Property && program[program.child(id, 0)].name == "then"_name)
+    traits.insert("thenable");
   if (node.kind == Kind::ClassDeclaration) traits.insert("subclass");
-  if (node.kind == Kind::Function && node.flags.generator && node.flags.async) traits.insert("async generator");
+  if (node.kind == Kind::Function && node.flags.generator && node.flags.async)
+    traits.insert("async generator");
   if (node.kind == Kind::ForOf && node.flags.async) traits.insert("for await");
   if (node.kind == Kind::Yield && node.flags.generator) traits.insert("yield*");
   switch (node.name) {

@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "properties/programs/generate.hpp"
 #include "properties/oracles/log_blame.hpp"
+#include "properties/programs/generate.hpp"
 
 namespace loopcheck::engines {
 

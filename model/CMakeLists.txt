@@ -1,8 +1,37 @@
 loopcheck_library(model
+  # A run spends its time in these twelve, which a unity build compiles, and so inlines, together.
+  vm/access.cpp
+  vm/budget.cpp
+  vm/builtins/promise.cpp
+  vm/heap.cpp
+  vm/machine.cpp
+  vm/objects.cpp
+  vm/operators.cpp
+  vm/promises.cpp
+  vm/realm.cpp
+  vm/recorder.cpp
+  hosts/console.cpp
+  hosts/runtime.cpp
+
+  vm/compiler/compile_bindings.cpp
+  vm/compiler/compile_expressions.cpp
+  vm/compiler/compile_functions.cpp
+  vm/compiler/compile_statements.cpp
+  vm/compiler/compile_suspensions.cpp
+  vm/compiler/scopes.cpp
+  hosts/profile_check.cpp
+  syntax/program.cpp
+  syntax/symbols.cpp
   case_file.cpp
   hosts/abort.cpp
   hosts/clock.cpp
-  hosts/console.cpp
+  syntax/lexer.cpp
+  syntax/parser.cpp
+  syntax/parser_expressions.cpp
+  syntax/parser_members.cpp
+  syntax/parser_statements.cpp
+  syntax/print.cpp
+  text.cpp
   hosts/cpp.cpp
   hosts/dom.cpp
   hosts/events.cpp
@@ -12,24 +41,12 @@ loopcheck_library(model
   hosts/ports.cpp
   hosts/posted_tasks.cpp
   hosts/process.cpp
-  hosts/profile_check.cpp
-  hosts/runtime.cpp
   hosts/timers.cpp
   hosts/window.cpp
   rules.cpp
   sources.cpp
-  syntax/lexer.cpp
-  syntax/parser.cpp
-  syntax/parser_expressions.cpp
-  syntax/parser_members.cpp
-  syntax/parser_statements.cpp
-  syntax/print.cpp
-  syntax/program.cpp
-  syntax/symbols.cpp
-  text.cpp
   trace.cpp
   vm/blueprint.cpp
-  vm/budget.cpp
   vm/builtins/arrays.cpp
   vm/builtins/collections.cpp
   vm/builtins/combinators.cpp
@@ -40,27 +57,12 @@ loopcheck_library(model
   vm/builtins/json.cpp
   vm/builtins/numbers.cpp
   vm/builtins/objects.cpp
-  vm/builtins/promise.cpp
   vm/builtins/strings.cpp
-  vm/compiler/compile_bindings.cpp
-  vm/compiler/compile_expressions.cpp
-  vm/compiler/compile_functions.cpp
-  vm/compiler/compile_statements.cpp
-  vm/compiler/compile_suspensions.cpp
-  vm/compiler/scopes.cpp
   vm/definitions.cpp
-  vm/heap.cpp
   vm/inspect.cpp
   vm/instructions.cpp
   vm/iteration.cpp
-  vm/library.cpp
-  vm/machine.cpp
-  vm/objects.cpp
-  vm/operators.cpp
-  vm/promises.cpp
-  vm/access.cpp
-  vm/realm.cpp
-  vm/recorder.cpp)
+  vm/library.cpp)
 loopcheck_embed(loopcheck_model
   hosts/library/assert.js
   hosts/library/events.js

@@ -100,7 +100,8 @@ void apply(Directives& directives, std::u16string_view name, std::u16string_view
                        fmt::format("unknown rule `{}`; `loopcheck rules` lists them", value));
     directives.rules.push_back(*rule);
   } else if (name == u"exit") {
-    if (value.empty() || value.size() > 3 || value.find_first_not_of("0123456789") != std::string::npos || std::stoi(value) > 255)
+    if (value.empty() || value.size() > 3 ||
+        value.find_first_not_of("0123456789") != std::string::npos || std::stoi(value) > 255)
       throw InputError(position, "the exit code has to be a number from 0 to 255");
     directives.exit_code = std::stoi(value);
   } else if (name == u"format") {

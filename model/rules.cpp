@@ -58,14 +58,18 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "job."},
     {Rule::ForeignPromise, "foreign-promise", kInScripts, Must, Standard,
      "ECMA-262, PromiseResolve, SpeciesConstructor",
-     "await and Promise.resolve take a promise as it is only if its constructor is the one they use. Any other is a thenable, and costs two jobs more."},
+     "await and Promise.resolve take a promise as it is only if its constructor is the one they "
+     "use. Any other is a thenable, and costs two jobs more."},
     {Rule::AsyncGenerator, "async-generator", kInScripts, Must, Standard,
      "ECMA-262, AsyncGeneratorYield, AsyncGeneratorDrainQueue",
-     "An async generator answers its requests in order. It awaits what it yields, what it returns, and what it is told to return."},
+     "An async generator answers its requests in order. It awaits what it yields, what it returns, "
+     "and what it is told to return."},
     {Rule::ForAwait, "for-await", kInScripts, Must, Standard,
      "ECMA-262, ForIn/OfBodyEvaluation, AsyncFromSyncIteratorContinuation",
-     "for await awaits each step, and the iterator's return on an early exit. A plain iterable costs one job more each time."},
-    {Rule::TopLevelAwait, "top-level-await", kInNode, Must, Standard, "ECMA-262, ExecuteAsyncModule",
+     "for await awaits each step, and the iterator's return on an early exit. A plain iterable "
+     "costs one job more each time."},
+    {Rule::TopLevelAwait, "top-level-await", kInNode, Must, Standard,
+     "ECMA-262, ExecuteAsyncModule",
      "A module's own await costs the same jobs as one in an async function."},
     {Rule::RejectionTracking, "rejection-tracking", kEverywhere, Must, Standard,
      "ECMA-262, HostPromiseRejectionTracker",
@@ -157,11 +161,15 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "Idle callbacks may be put off; one whose timeout has passed may overtake the others."},
     {Rule::TaskPriority, "task-priority", kInBrowser, Must, Standard,
      "Prioritized Task Scheduling, Selecting the next task to run",
-     "Of the posted tasks that wait, the one with the highest priority goes first, then the oldest. What follows a yield goes before the tasks of its priority. An aborted task never runs."},
+     "Of the posted tasks that wait, the one with the highest priority goes first, then the "
+     "oldest. What follows a yield goes before the tasks of its priority. An aborted task never "
+     "runs."},
     {Rule::LoadOrder, "load-order", kInBrowser, Must, Standard, "HTML, The end",
      "DOMContentLoaded and then load each come once, in a task after the script."},
-    {Rule::AbortOrder, "abort-order", kInBothHosts, Must, Standard, "DOM, Signal abort, AbortSignal.timeout",
-     "A signal fires abort once, inside the call, and before the signals that depend on it. Equal timeouts abort in the order they were made."},
+    {Rule::AbortOrder, "abort-order", kInBothHosts, Must, Standard,
+     "DOM, Signal abort, AbortSignal.timeout",
+     "A signal fires abort once, inside the call, and before the signals that depend on it. Equal "
+     "timeouts abort in the order they were made."},
     {Rule::RejectionReport, "rejection-report", kInBrowser, Must, Standard,
      "HTML, Unhandled promise rejections",
      "A checkpoint ends by queueing one task that reports, in order, the rejections still "
@@ -270,12 +278,15 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "The listeners run, or the process ends, before any tick or microtask. Only an ES module's "
      "own throw waits for a few jobs."},
     {Rule::BeforeExit, "before-exit", kInNode, Must, Documented, "Node.js, Process: 'beforeExit'",
-     "beforeExit comes each time the loop runs out of work, and work that it starts runs. It does not come after process.exit or an uncaught throw."},
-    {Rule::ExitEvent, "exit-event", kInNode, Must, Documented, "Node.js, Process: 'exit', process.exit()",
+     "beforeExit comes each time the loop runs out of work, and work that it starts runs. It does "
+     "not come after process.exit or an uncaught throw."},
+    {Rule::ExitEvent, "exit-event", kInNode, Must, Documented,
+     "Node.js, Process: 'exit', process.exit()",
      "exit comes once, with the exit code, and no task or tick runs after it."},
     {Rule::ExitCode, "exit-code", kInNode, Must, Documented, "Node.js, Process: Exit codes",
      "The process ends with exitCode, or 0, once nothing is pending; with 1 after an exception "
-     "that nothing handles; with 7 if the handler throws; and with 13 if a module never stops awaiting.",
+     "that nothing handles; with 7 if the handler throws; and with 13 if a module never stops "
+     "awaiting.",
      "", "Only a real process has an exit code."},
     {Rule::ThrowPostponesDrain, "throw-postpones-drain", kInNode, Must, Observed,
      "Node.js, lib/internal/timers.js; src/api/callback.cc",
@@ -314,7 +325,8 @@ std::optional<Rule> rule_named(std::string_view id) {
 
 bool is_the_interpreters(Rule rule) {
   return rule == Rule::SyncStart || rule == Rule::AwaitCost || rule == Rule::AsyncReturn ||
-         rule == Rule::FinallyCost || rule == Rule::Combinators || rule == Rule::ForeignPromise || (rule >= Rule::AsyncGenerator && rule <= Rule::TopLevelAwait);
+         rule == Rule::FinallyCost || rule == Rule::Combinators || rule == Rule::ForeignPromise ||
+         (rule >= Rule::AsyncGenerator && rule <= Rule::TopLevelAwait);
 }
 
 std::string_view name_of(Level level) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/vm/compiler/executable.hpp"
 #include "model/scheduler.hpp"
+#include "model/vm/compiler/executable.hpp"
 
 namespace loopcheck {
 
@@ -27,7 +27,7 @@ inline constexpr std::size_t kMaxNativeDepth = 400;
 inline constexpr std::size_t kMaxStringLength = std::size_t{1} << 26;
 
 /// One console.log, with the parts that each engine words in its own way.
-struct Log {
+struct Logged {
   std::string_view text;
   /// The part of `text` from its first object to its last; empty if it has none.
   std::string_view objects;
@@ -40,7 +40,7 @@ struct RunOptions {
   /// Also record calls, returns and listeners.
   bool detailed = false;
   /// Sees each log as it is made, and may stop the run by returning false.
-  std::function<bool(const Log&)> on_log = {};
+  std::function<bool(const Logged&)> on_log = {};
   /// The same for each piece of work as it begins.
   std::function<bool(WorkId)> on_begin = {};
 };
@@ -84,7 +84,9 @@ struct Run {
   /// Each engine has its own way to print an object or a function. Ours is Node's.
   bool logs_an_object = false;
 
-  bool ran_to_its_end() const { return ending == Ending::Finished || ending == Ending::Uncaught || ending == Ending::Exited; }
+  bool ran_to_its_end() const {
+    return ending == Ending::Finished || ending == Ending::Uncaught || ending == Ending::Exited;
+  }
 };
 
 /// Throws InputError for an unknown global, a clash of declarations and the like.

@@ -59,6 +59,8 @@ inline const SourceInfo::InHost& info_of(Source source, Profile profile) {
 inline std::string_view name_of(Source source) { return info_of(source).name; }
 
 /// Jobs run in a checkpoint or drain, between tasks.
-constexpr bool is_job(Source source) { return source == Source::Microtask || source == Source::Tick; }
+constexpr bool is_job(Source source) {
+  return source == Source::Microtask || source == Source::Tick;
+}
 
 }  // namespace loopcheck

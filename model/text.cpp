@@ -42,6 +42,11 @@ std::u16string decode_text_file(std::string_view bytes) {
   text.reserve(bytes.size());
   Position position{1, 1};
   for (const auto* next = bytes.begin(); next != bytes.end();) {
+    if (*next >= ' ' && *next <= '~') {
+      text += static_cast<char16_t>(*next++);
+      ++position.column;
+      continue;
+    }
     char32_t code_point = Utf8::decode(next, bytes.end());
     if (code_point == 0) {
       throw InputError(position,
@@ -77,6 +82,8 @@ void append_utf8(std::string& out, std::u16string_view text) {
 }
 
 std::string to_utf8(std::u16string_view text) {
+  if (std::ranges::all_of(text, [](char16_t unit) { return unit < 0x80; }))
+    return {text.begin(), text.end()};
   std::string out;
   append_utf8(out, text);
   return out;
@@ -108,7 +115,9 @@ bool is_space(char16_t unit) {
 }
 
 bool is_identifier_part(char16_t unit) {
-  if (unit < 0x80) return std::isalnum(unit) != 0 || unit == '_' || unit == '$';
+  if (unit < 0x80)
+    return ((unit | 0x20) >= 'a' && (unit | 0x20) <= 'z') || (unit >= '0' && unit <= '9') ||
+           unit == '_' || unit == '$';
   // The blocks that hold letters. Typographic quotes, dashes, symbols and emoji fall between.
   constexpr std::array<std::pair<char16_t, char16_t>, 7> kLetters{{{0xC0, 0xD6},
                                                                    {0xD8, 0xF6},

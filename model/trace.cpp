@@ -74,7 +74,8 @@ std::string Trace::describe(const Event& event) const {
     case EventKind::Enqueue: return "enqueue " + describe(event.work);
     case EventKind::Cancel: return "cancel " + describe(event.work);
     case EventKind::Refresh: return "refresh " + describe(event.work);
-    case EventKind::Prioritize: return fmt::format("give {} priority {}", describe(event.work), event.subject);
+    case EventKind::Prioritize:
+      return fmt::format("give {} priority {}", describe(event.work), event.subject);
     case EventKind::Ref: return (event.subject == 1 ? "ref " : "unref ") + describe(event.work);
     case EventKind::Begin: return "run " + describe(event.work);
     case EventKind::Throw: return "uncaught throw";

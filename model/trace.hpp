@@ -34,8 +34,8 @@ struct Work {
   Rule cited_rule = rule;
   bool repeats = false;
   bool is_thenable_job = false;
-  /// Port: the receiving port. Rejection: the promise. Lifecycle: 1 for exit. Timer and Wait: the API
-  /// whose waits it is ordered with, where 0 is the usual one.
+  /// Port: the receiving port. Rejection: the promise. Lifecycle: 1 for exit. Timer and Wait: the
+  /// API whose waits it is ordered with, where 0 is the usual one.
   std::uint32_t subject = 0;
   /// The API or the step of a spec that made it, such as "setTimeout" or "await".
   const char* api = "";
@@ -49,22 +49,22 @@ struct Work {
 };
 
 enum class EventKind : std::uint8_t {
-  Enqueue,    // `work` joins its queue; for a timer, its wait starts
-  Cancel,     // `work`
-  Refresh,    // `work`
+  Enqueue,     // `work` joins its queue; for a timer, its wait starts
+  Cancel,      // `work`
+  Refresh,     // `work`
   Prioritize,  // `work`; `subject` is its new priority
-  Ref,        // `work`; `subject` is 1 for ref and 0 for unref
-  Begin,      // `work` gets the empty stack
-  Throw,      // the running callback ends in an uncaught throw
-  End,        // `work` leaves the stack empty
-  Resume,     // `work` goes on with its next listener or observer
-  Log,        // `subject` indexes Trace::logs
-  Attach,     // `work` is a reaction to promise `subject`
-  Fulfill,    // promise `subject`
-  Reject,     // promise `subject`
-  StartPort,  // port `subject`
-  StopPort,   // port `subject`
-  ClosePort,  // port `subject`
+  Ref,         // `work`; `subject` is 1 for ref and 0 for unref
+  Begin,       // `work` gets the empty stack
+  Throw,       // the running callback ends in an uncaught throw
+  End,         // `work` leaves the stack empty
+  Resume,      // `work` goes on with its next listener or observer
+  Log,         // `subject` indexes Trace::logs
+  Attach,      // `work` is a reaction to promise `subject`
+  Fulfill,     // promise `subject`
+  Reject,      // promise `subject`
+  StartPort,   // port `subject`
+  StopPort,    // port `subject`
+  ClosePort,   // port `subject`
   // Only in a detailed trace. `subject` indexes Trace::labels.
   Call,
   Return,

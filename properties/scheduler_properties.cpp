@@ -4,9 +4,9 @@
 
 #include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
-#include "properties/oracles/blame.hpp"
 #include "properties/campaign/compare.hpp"
 #include "properties/kit/generators.hpp"
+#include "properties/oracles/blame.hpp"
 #include "properties/programs/mutate.hpp"
 #include "properties/subjects/optimized_scheduler.hpp"
 #include "reference/reference.hpp"
@@ -58,7 +58,8 @@ INSTANTIATE_TEST_SUITE_P(Invariant, Property, testing::ValuesIn(invariants_by_pr
 RC_GTEST_PROP(Schedulers, ReferenceEqualsOptimized, ()) {
   const TestCase test = *test_cases({});
   const Comparison comparison = compare(test, make_optimized_scheduler);
-  RC_TAG(std::string(name_of(test.profile)), comparison.expected.callbacks < 20 ? "under 20 callbacks" : "20 or more");
+  RC_TAG(std::string(name_of(test.profile)),
+         comparison.expected.callbacks < 20 ? "under 20 callbacks" : "20 or more");
   if (comparison.violation) RC_FAIL(comparison.violation->explanation);
   RC_ASSERT(comparison.verdict == Verdict::Pass);
 }

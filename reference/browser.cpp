@@ -69,7 +69,8 @@ CoreScheduler::Queue BrowserScheduler::queue_of(const Task& task, Age age) const
     return {task.source, age.sequence};
   // Each API orders its own waits, and only those of one delay are sure to keep their order.
   if (task.source == Source::Wait)
-    return {task.source, 2 * static_cast<std::uint64_t>(task.wait.pinned) + host_.work(task.work).subject};
+    return {task.source,
+            2 * static_cast<std::uint64_t>(task.wait.pinned) + host_.work(task.work).subject};
   // Departure: browsers keep a queue per port.
   if (task.source == Source::Port && environment_->leaves_open(Rule::CrossPort))
     return {task.source, task.port};
@@ -191,12 +192,14 @@ void BrowserScheduler::run_after(WorkId work, Millis delay) {
 // https://wicg.github.io/scheduling-apis/#queue-a-scheduler-task
 void BrowserScheduler::post_task(WorkId work, Priority priority) {
   if (!posted_tasks_.insert_or_assign(work, priority).second) return;
-  add_task({.source = Source::Posted, .steps = [this] { run_posted_task(); }}, posted_turns_.emplace_back(new_age(now())));
+  add_task({.source = Source::Posted, .steps = [this] { run_posted_task(); }},
+           posted_turns_.emplace_back(new_age(now())));
 }
 
 // https://wicg.github.io/scheduling-apis/#select-the-next-scheduler-task-queue-from-all-schedulers
 WorkId BrowserScheduler::next_posted_task() const {
-  return std::ranges::max_element(posted_tasks_, {}, [](const auto& task) { return task.second; })->first;
+  return std::ranges::max_element(posted_tasks_, {}, [](const auto& task) { return task.second; })
+      ->first;
 }
 
 void BrowserScheduler::run_posted_task() {

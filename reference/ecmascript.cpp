@@ -59,9 +59,9 @@ void EcmascriptScheduler::resolve(ResolverId resolver, Value resolution) {
     host_.cite(Rule::SelfResolution);
     return settle(promise, {host_.self_resolution_error(promise), true});
   }
-  const Resolution examined = host_.examine(promise, resolution);  // Steps 8 to 11.
+  const Resolution examined = host_.examine(promise, resolution);        // Steps 8 to 11.
   if (!examined.thenable_job) return settle(promise, examined.outcome);  // Steps 8, 10 and 12.
-  enqueue_thenable_job(promise, *examined.thenable_job);  // Steps 13 to 15.
+  enqueue_thenable_job(promise, *examined.thenable_job);                 // Steps 13 to 15.
 }
 
 // #sec-promise-reject-functions

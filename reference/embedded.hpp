@@ -7,7 +7,9 @@
 namespace loopcheck::reference {
 
 /// The embeddable loop, as docs/embedding.md describes it.
-class EmbeddedScheduler final : public EcmascriptScheduler, public TaskScheduler, public EmbeddedTaskScheduler {
+class EmbeddedScheduler final : public EcmascriptScheduler,
+                                public TaskScheduler,
+                                public EmbeddedTaskScheduler {
  public:
   using EcmascriptScheduler::EcmascriptScheduler;
 

@@ -27,14 +27,16 @@ void NodeScheduler::run_loop(bool starts_in_poll) {
 
 // EmitProcessBeforeExit in src/api/hooks.cc. A port that listens keeps a real process from ending.
 bool NodeScheduler::emit_before_exit() {
-  const std::optional<WorkId> event = referenced_ports_.empty() ? host_.new_before_exit_event() : std::nullopt;
+  const std::optional<WorkId> event =
+      referenced_ports_.empty() ? host_.new_before_exit_event() : std::nullopt;
   if (event && call(*event) == Flow::Completed) drain();
   return event.has_value();
 }
 
 // EmitProcessExit. Its microtasks still run.
 void NodeScheduler::emit_exit() {
-  const std::optional<WorkId> event = referenced_ports_.empty() ? host_.new_exit_event() : std::nullopt;
+  const std::optional<WorkId> event =
+      referenced_ports_.empty() ? host_.new_exit_event() : std::nullopt;
   if (!event) return;
   call(*event);
   run_jobs();

@@ -124,7 +124,9 @@ test("each folder includes only what the architecture allows", () => {
     for (const file of filesIn(path.join(root, folder), /\.[ch]pp$/)) {
       if (file.includes("/tests/")) continue;
       const own = partOf(path.relative(root, file));
-      for (const [, header] of read(file).matchAll(/#include ["<]((?:model|reference|optimized|loopcheck|properties|engines|cli)\/.*)/g)) {
+      for (const [, header] of read(file).matchAll(
+        /#include ["<]((?:model|reference|optimized|loopcheck|properties|engines|cli)\/.*)/g,
+      )) {
         const used = partOf(header);
         assert.ok(used === own || allowed[own].includes(used), `${file} includes ${header}`);
       }

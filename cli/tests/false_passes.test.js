@@ -84,7 +84,7 @@ test("no program and no callback are no pass", () => {
 test("a file that could not be run is no pass", () => {
   for (const [source, status] of [
     ["let let;", 2],
-    ["[2, 1].sort();", 2],
+    ['"ab".search(1);', 2],
     ["setInterval(() => {});", 3],
     ["requestAnimationFrame(() => {});", 3],
     ["// @profile browser\n// @rule timer-pair\nsetTimeout(() => {});", 3],

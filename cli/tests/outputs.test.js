@@ -58,7 +58,7 @@ test("a report that cannot be written is still printed", () => {
   assert.match(failing.stdout, /^FAIL source-fifo/);
   assert.match(failing.stderr, /report\.xml: error: cannot write/);
   for (const [command, printed] of [
-    [["verify", "--programs", 9, "--junit"], /^PASS/],
+    [["verify", "--programs", 9, "--junit"], /^PASS/m],
     [["corpus", write("a.js", CASE), "--junit"], /^1 passed/],
     [["explain", "a.js", "--html"], /script/],
   ]) {

@@ -22,12 +22,12 @@ test("a file's names decide its profile, and its extension how it starts", () =>
 test("bad input gives exit code 2, its place, the line, and no output", () => {
   const { status, stdout, stderr } = loopcheck([
     "run",
-    write("bad.js", '\ufeffconsole.log(1);\r\n"你好", [2, 1].sort();'),
+    write("bad.js", '\ufeffconsole.log(1);\r\n"你好", "ab".search(1);'),
   ]);
   assert.deepEqual([status, stdout], [2, ""]);
   assert.match(
     stderr,
-    /bad\.js:2:14: error: `sort` .* not supported.*\n {4}2 \| "你好", \[2, 1\]\.sort\(\);\n {6}\| {16}\^\n/,
+    /bad\.js:2:12: error: .*search` .*not supported.*\n {4}2 \| "你好", "ab"\.search\(1\);\n {6}\| {14}\^\n/,
   );
   assert.match(
     run("setImmediate(() => {})", "--profile", "browser").stderr,
@@ -50,7 +50,9 @@ test("an uncaught error ends Node with exit code 1, and a page goes on", () => {
   const inNode = run(source, "--profile", "node");
   assert.deepEqual([inNode.status, inNode.stdout], [1, ""]);
   assert.match(inNode.stderr, /<stdin>:2:1: Uncaught Error: boom/);
-  const inBrowser = run(source);
+  assert.match(run(source).stderr, /^<stdin>: note: ran as browser.* --profile node would differ/);
+  assert.equal(run("console.log(1)").stderr, "");
+  const inBrowser = run(source, "--profile", "browser");
   assert.deepEqual(
     [inBrowser.status, inBrowser.stdout, inBrowser.stderr],
     [0, "later\n", "Uncaught Error: boom\n"],
@@ -73,7 +75,7 @@ test("each way of not ending has a message of its own", () => {
     ["const f = () => [0].forEach(f);\nf();", /endless recursion/],
     ['let s = "x";\nfor (;;) s += s;', /keeps growing.*string/],
     ["const a = [];\nfor (;;) a.push([a]);", /keeps growing.*memory limit/],
-    ["let a = [];\nfor (let i = 0; i < 9999; i++) a = [a];\n`${a}`;", /nesting limit/],
+    ["let a = [];\nfor (let i = 0; i < 9999; i++) a = [a];\n`${a}`;", /call depth limit of 400/],
   ]) {
     const { status, stderr } = run(
       waiting + source,

@@ -104,7 +104,10 @@ function watchSignalsAndPostedTasks(scope, pending) {
   };
   const { scheduler } = scope;
   if (!scheduler?.yield) return;
-  const [postTask, yieldNow] = [scheduler.postTask.bind(scheduler), scheduler.yield.bind(scheduler)];
+  const [postTask, yieldNow] = [
+    scheduler.postTask.bind(scheduler),
+    scheduler.yield.bind(scheduler),
+  ];
   scheduler.postTask = (/** @type {Function} */ callback, /** @type {any} */ options) => {
     const finish = waitUnlessAborted(options?.signal);
     return postTask(() => (finish(), callback()), options);

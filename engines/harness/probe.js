@@ -103,11 +103,23 @@ function missingFeatures(scope, load) {
     ["top-level-await", "Promise that async functions use", hasNativePromise],
     ["promise-try", "Promise.try", () => scope.Promise.try],
     ["from-async", "Array.fromAsync", () => scope.Array.fromAsync],
-    ["signals", "AbortSignal.any or timeout", () => scope.AbortSignal.any && scope.AbortSignal.timeout],
+    [
+      "signals",
+      "AbortSignal.any or timeout",
+      () => scope.AbortSignal.any && scope.AbortSignal.timeout,
+    ],
     ["exit-events", "process.exit", () => scope.process.on && scope.process.exit],
     ["emitters", "events module", () => load?.("events")],
-    ["timer-handles", "close() or numbers on timers", () => timerHas("close") && timerHas(Symbol.toPrimitive)],
-    ["posted-tasks", "scheduler.postTask or yield", () => scope.scheduler.postTask && scope.scheduler.yield],
+    [
+      "timer-handles",
+      "close() or numbers on timers",
+      () => timerHas("close") && timerHas(Symbol.toPrimitive),
+    ],
+    [
+      "posted-tasks",
+      "scheduler.postTask or yield",
+      () => scope.scheduler.postTask && scope.scheduler.yield,
+    ],
     ["timeouts", "setTimeout", () => scope.setTimeout],
     ["intervals", "setInterval", () => scope.setInterval],
     // An interval is generated with either way to stop it.

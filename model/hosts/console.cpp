@@ -1,16 +1,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/vm/inspect.hpp"
-#include "model/vm/operations.hpp"
 #include "model/hosts/runtime.hpp"
 #include "model/text.hpp"
+#include "model/vm/inspect.hpp"
+#include "model/vm/operations.hpp"
 
 namespace loopcheck {
 namespace {
 
 bool has_own_text(Runtime& runtime, Value value) {
-  const std::optional<Property> method = value.is_primitive() ? std::nullopt : find_property(runtime, value.object(), "toString"_name);
+  const std::optional<Property> method =
+      value.is_primitive() ? std::nullopt : find_property(runtime, value.object(), "toString"_name);
   return method && as<Closure>(method->value) != nullptr;
 }
 
@@ -89,6 +90,11 @@ Formatted format_arguments(const Call& call) {
 }
 
 Completion log(const Call& call) {
+  if (call.arguments.size() == 1 && call[0].is(Value::Type::String)) {
+    call.realm.budget.spend_steps(call[0].string()->length);
+    call.realm.recorder.log(to_utf8(call.realm.heap.text(call[0].string())), {});
+    return {};
+  }
   Formatted formatted = format_arguments(call);
   if (formatted.objects.second != 0) runtime_of(call).note_logged_object();
   runtime_of(call).recorder.log(std::move(formatted.text), formatted.objects);
@@ -101,7 +107,10 @@ Completion warn(const Call& call) {
 }
 
 const Blueprint& console_namespace() {
-  static const Blueprint blueprint = Blueprint(object_prototype).methods("log info debug", 0, log).methods("warn error", 0, warn).closed("console");
+  static const Blueprint blueprint = Blueprint(object_prototype)
+                                         .methods("log info debug", 0, log)
+                                         .methods("warn error", 0, warn)
+                                         .closed("console");
   return blueprint;
 }
 

@@ -21,7 +21,8 @@ std::optional<WorkId> live_work(Runtime& runtime, Value handle) {
   const std::int32_t number = handle.is(Value::Type::Number) ? to_int32(handle.number()) : 0;
   if (number < 1 || number > std::ssize(numbered)) return std::nullopt;
   const WorkId work = numbered[static_cast<std::size_t>(number - 1)];
-  return runtime.scheduler_as<EmbeddedTaskScheduler>().is_live(work) ? std::optional(work) : std::nullopt;
+  return runtime.scheduler_as<EmbeddedTaskScheduler>().is_live(work) ? std::optional(work)
+                                                                     : std::nullopt;
 }
 
 Value start_cpp_timer(Runtime& runtime, const char* api, Value delay, bool repeats,
@@ -72,8 +73,7 @@ Completion reject_as_cancelled(const Call& call) {
   Runtime& runtime = runtime_of(call);
   const Native& sleep = call.callee;
   // Whoever cancels a sleep knows of it, so it counts as handled.
-  const Value ignore =
-      runtime.new_native([](const Call&) { return Completion{}; }, Value());
+  const Value ignore = runtime.new_native([](const Call&) { return Completion{}; }, Value());
   runtime.promises.then(*as<PromiseObject>(sleep.value), {}, ignore, Rule::ReactionOrder);
   runtime.promises.settle(sleep.id, {error_named(runtime, "Cancelled"), true});
   return {};
@@ -83,8 +83,8 @@ Completion start_sleep(const Call& call) {
   Runtime& runtime = runtime_of(call);
   const auto [promise, resolver] = runtime.promises.create(Rule::ReactionOrder);
   const Steps steps{.run = end_sleep,
-                .callback = runtime.promises.resolve_function(resolver),
-                .data = runtime.new_native(reject_as_cancelled, promise, resolver)};
+                    .callback = runtime.promises.resolve_function(resolver),
+                    .data = runtime.new_native(reject_as_cancelled, promise, resolver)};
   Object* sleep = runtime.new_object();
   sleep->define(runtime.heap, "promise"_name, promise);
   sleep->define(runtime.heap, "timer"_name,
@@ -110,9 +110,9 @@ Completion with_timeout(const Call& call) {
   const Value timer = start_cpp_timer(runtime, "timeout", call[1], false,
                                       {.callback = runtime.promises.reject_function(resolver),
                                        .arguments = runtime.heap.copy<Value>({&timed_out, 1})});
-  runtime.promises.then(
-      *awaited, runtime.new_native(settle_in_time<false>, timer, resolver),
-      runtime.new_native(settle_in_time<true>, timer, resolver), Rule::ReactionOrder);
+  runtime.promises.then(*awaited, runtime.new_native(settle_in_time<false>, timer, resolver),
+                        runtime.new_native(settle_in_time<true>, timer, resolver),
+                        Rule::ReactionOrder);
   return {promise};
 }
 
@@ -158,8 +158,7 @@ std::string text_within(Runtime& runtime, Value value, int depth) {
   for (const Symbol key :
        {"status"_name, "name"_name, "value"_name, "reason"_name, "errors"_name}) {
     const std::optional<Property> part = find_property(runtime, value.object(), key);
-    if (part)
-      text += (text.empty() ? "" : " ") + text_within(runtime, part->value, depth - 1);
+    if (part) text += (text.empty() ? "" : " ") + text_within(runtime, part->value, depth - 1);
   }
   return text;
 }
@@ -172,42 +171,46 @@ std::string text_of(Runtime& runtime, Value value) {
 Completion changes_no_order(const Call& /*call*/) { return {}; }
 
 const Blueprint& cpp_namespace() {
- static const Blueprint blueprint = Blueprint(object_prototype)
-      .method("use_real_clock", 1,
-                [](const Call& call) {
-                  runtime_of(call).scheduler_as<EmbeddedTaskScheduler>().use_real_clock(
-                      std::max<Micros>(whole_amount(runtime_of(call), call[0]), 1));
-                  return Completion{};
-                })
-      .method("drive_by_steps", 1, changes_no_order)
-      .method("stop", 1, changes_no_order)
-      .method("work", 1,
-          [](const Call& call) {
-            runtime_of(call).scheduler->spend(std::max<Micros>(whole_amount(runtime_of(call), call[0]), 0));
-            return Completion{};
-          })
-      .method("queue_task", 1, queue_cpp_task)
-      .method("post", 1, queue_cpp_task)
-      .method("set_timeout", 1,
-                [](const Call& call) {
-                  return Completion{start_cpp_timer(runtime_of(call), "set_timeout", call[0], false,
-                                                    calling(call, 1))};
-                })
-      .method("set_interval", 1,
-                [](const Call& call) {
-                  return Completion{start_cpp_timer(runtime_of(call), "set_interval", call[0], true,
-                                                    calling(call, 1))};
-                })
-      .method("request_frame", 1, request_cpp_frame)
-      .method("cancel", 1, cancel_handle)
-      .method("restart", 1, restart_handle)
-      .method("set_keeps_alive", 1, set_keeps_alive)
-      .method("start_sleep", 1, start_sleep)
-      .method("timeout", 1, with_timeout)
-      .method("text", 1, [](const Call& call) {
-        return Completion{runtime_of(call).string(text_of(runtime_of(call), call[0]))};
-      }).closed("cpp");
- return blueprint;
+  static const Blueprint blueprint =
+      Blueprint(object_prototype)
+          .method("use_real_clock", 1,
+                  [](const Call& call) {
+                    runtime_of(call).scheduler_as<EmbeddedTaskScheduler>().use_real_clock(
+                        std::max<Micros>(whole_amount(runtime_of(call), call[0]), 1));
+                    return Completion{};
+                  })
+          .method("drive_by_steps", 1, changes_no_order)
+          .method("stop", 1, changes_no_order)
+          .method("work", 1,
+                  [](const Call& call) {
+                    runtime_of(call).scheduler->spend(
+                        std::max<Micros>(whole_amount(runtime_of(call), call[0]), 0));
+                    return Completion{};
+                  })
+          .method("queue_task", 1, queue_cpp_task)
+          .method("post", 1, queue_cpp_task)
+          .method("set_timeout", 1,
+                  [](const Call& call) {
+                    return Completion{start_cpp_timer(runtime_of(call), "set_timeout", call[0],
+                                                      false, calling(call, 1))};
+                  })
+          .method("set_interval", 1,
+                  [](const Call& call) {
+                    return Completion{start_cpp_timer(runtime_of(call), "set_interval", call[0],
+                                                      true, calling(call, 1))};
+                  })
+          .method("request_frame", 1, request_cpp_frame)
+          .method("cancel", 1, cancel_handle)
+          .method("restart", 1, restart_handle)
+          .method("set_keeps_alive", 1, set_keeps_alive)
+          .method("start_sleep", 1, start_sleep)
+          .method("timeout", 1, with_timeout)
+          .method("text", 1,
+                  [](const Call& call) {
+                    return Completion{runtime_of(call).string(text_of(runtime_of(call), call[0]))};
+                  })
+          .closed("cpp");
+  return blueprint;
 }
 
 }  // namespace
@@ -216,6 +219,8 @@ void report_to_embedder(Runtime& runtime, std::string_view what, Value value) {
   runtime.recorder.log(fmt::format("{} {}", what, text_of(runtime, value)), {});
 }
 
-void add_cpp_globals(Blueprint& global) { global.only_in(kInCpp.bits()).intrinsic("cpp", cpp_namespace); }
+void add_cpp_globals(Blueprint& global) {
+  global.only_in(kInCpp.bits()).intrinsic("cpp", cpp_namespace);
+}
 
 }  // namespace loopcheck

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "model/hosts/events.hpp"
-#include "model/vm/operations.hpp"
 #include "model/hosts/runtime.hpp"
+#include "model/vm/operations.hpp"
 
 namespace loopcheck {
 
@@ -30,15 +30,14 @@ struct DomNode : EventTarget {
   };
 
   DomNode(Runtime& runtime, Intrinsic of, std::string_view description)
-      : EventTarget(&runtime.intrinsic(of), description, kBrand), type(of),
+      : EventTarget(&runtime.intrinsic(of), description, kBrand),
+        type(of),
         attributes(runtime.new_object()),
         text(runtime.string(""_name)),
         children(&runtime.heap),
         registrations(&runtime.heap) {}
 
-  DomNode* parent_node() const {
-    return parent == nullptr ? nullptr : as<DomNode>(parent);
-  }
+  DomNode* parent_node() const { return parent == nullptr ? nullptr : as<DomNode>(parent); }
 
   Intrinsic type;
   Object* attributes;
@@ -144,7 +143,8 @@ void write_attribute(const Call& call, Symbol name, Value value) {
 
 Value read_attribute(const Call& call, Symbol name, Value otherwise) {
   const Property* attribute = own_node(call).attributes->entry(name);
-  return attribute == nullptr || attribute->value.is(Value::Type::Hole) ? otherwise : attribute->value;
+  return attribute == nullptr || attribute->value.is(Value::Type::Hole) ? otherwise
+                                                                        : attribute->value;
 }
 
 /// HTML's attribute names ignore ASCII case.
@@ -162,9 +162,11 @@ Symbol reflected_attribute(const Call& call) {
 
 Completion remove_attribute(const Call& call) {
   const Symbol name = attribute_argument(call);
-  if (Property* attribute = own_node(call).attributes->entry(name); attribute != nullptr && !attribute->value.is(Value::Type::Hole)) {
+  if (Property* attribute = own_node(call).attributes->entry(name);
+      attribute != nullptr && !attribute->value.is(Value::Type::Hole)) {
     attribute->value = Value::hole();
-    record_mutation(runtime_of(call), own_node(call), "attributes"_name, runtime_of(call).string(name));
+    record_mutation(runtime_of(call), own_node(call), "attributes"_name,
+                    runtime_of(call).string(name));
   }
   return {};
 }
@@ -207,8 +209,8 @@ Completion append_child(const Call& call) {
   Runtime& runtime = runtime_of(call);
   DomNode& parent = own_node(call);
   DomNode& child = node_of(runtime, call[0]);
-  bool is_misplaced =
-      &child == runtime.host.body || child.type == document_prototype || parent.type != element_prototype;
+  bool is_misplaced = &child == runtime.host.body || child.type == document_prototype ||
+                      parent.type != element_prototype;
   for (const DomNode* ancestor = &parent; ancestor != nullptr; ancestor = ancestor->parent_node()) {
     is_misplaced |= ancestor == &child;
   }
@@ -247,18 +249,22 @@ void deliver_click(Runtime& runtime, const Steps& steps) {
 }
 
 const Blueprint& document_prototype() {
-  static const Blueprint blueprint = Blueprint(event_target_prototype)
-      .accessor("onclick", get_handler, set_handler)
-      .accessor("body", [](const Call& call) { return Completion{runtime_of(call).host.body}; })
-      .method("createTextNode", 1, [](const Call& call) {
-        require_arguments(call, 1);
-        return Completion{new_text(runtime_of(call), call[0])};
-      })
-      .method("createElement", 1, [](const Call& call) {
-        require_arguments(call, 1);
-        return Completion{call.realm.heap.make<DomNode>(runtime_of(call), element_prototype, "element")};
-      })
-      .closed("the document");
+  static const Blueprint blueprint =
+      Blueprint(event_target_prototype)
+          .accessor("onclick", get_handler, set_handler)
+          .accessor("body", [](const Call& call) { return Completion{runtime_of(call).host.body}; })
+          .method("createTextNode", 1,
+                  [](const Call& call) {
+                    require_arguments(call, 1);
+                    return Completion{new_text(runtime_of(call), call[0])};
+                  })
+          .method("createElement", 1,
+                  [](const Call& call) {
+                    require_arguments(call, 1);
+                    return Completion{call.realm.heap.make<DomNode>(runtime_of(call),
+                                                                    element_prototype, "element")};
+                  })
+          .closed("the document");
   return blueprint;
 }
 
@@ -272,49 +278,62 @@ Completion set_reflected(const Call& call) {
 }
 
 const Blueprint& element_prototype() {
-  static const Blueprint blueprint = Blueprint(event_target_prototype)
-      .method("click", 0, click)
-      .accessor("onclick", get_handler, set_handler)
-      .method("appendChild", 1, append_child)
-      .accessor("textContent", get_text, set_text)
-      .accessor("id", get_reflected, set_reflected)
-      .accessor("className", get_reflected, set_reflected)
-      .method("removeAttribute", 1, remove_attribute)
-      .method("getAttribute", 1, [](const Call& call) { return Completion{read_attribute(call, attribute_argument(call), Value::null())}; })
-      .method("setAttribute", 2, [](const Call& call) {
-        require_arguments(call, 2);
-        write_attribute(call, attribute_argument(call), call[1]);
-        return Completion{};
-      })
-      .closed("an element");
+  static const Blueprint blueprint =
+      Blueprint(event_target_prototype)
+          .method("click", 0, click)
+          .accessor("onclick", get_handler, set_handler)
+          .method("appendChild", 1, append_child)
+          .accessor("textContent", get_text, set_text)
+          .accessor("id", get_reflected, set_reflected)
+          .accessor("className", get_reflected, set_reflected)
+          .method("removeAttribute", 1, remove_attribute)
+          .method(
+              "getAttribute", 1,
+              [](const Call& call) {
+                return Completion{read_attribute(call, attribute_argument(call), Value::null())};
+              })
+          .method("setAttribute", 2,
+                  [](const Call& call) {
+                    require_arguments(call, 2);
+                    write_attribute(call, attribute_argument(call), call[1]);
+                    return Completion{};
+                  })
+          .closed("an element");
   return blueprint;
 }
 
 const Blueprint& text_prototype() {
   static const Blueprint blueprint = Blueprint(event_target_prototype)
-      .accessor("data", get_text, set_text)
-      .accessor("nodeValue", get_text, set_text)
-      .accessor("textContent", get_text, set_text)
-      .closed("a text node");
+                                         .accessor("data", get_text, set_text)
+                                         .accessor("nodeValue", get_text, set_text)
+                                         .accessor("textContent", get_text, set_text)
+                                         .closed("a text node");
   return blueprint;
 }
 
 const Blueprint& observer_prototype() {
-  static const Blueprint blueprint = Blueprint(object_prototype)
-      .method("observe", 1, observe)
-      .method("takeRecords", 0, [](const Call& call) { return Completion{take_records(runtime_of(call), receiver<Observer>(call))}; })
-      .method("disconnect", 0, [](const Call& call) {
-        auto& observer = receiver<Observer>(call);
-        ++observer.connection;
-        observer.records->resize(0);
-        return Completion{};
-      })
-      .closed();
+  static const Blueprint blueprint =
+      Blueprint(object_prototype)
+          .method("observe", 1, observe)
+          .method("takeRecords", 0,
+                  [](const Call& call) {
+                    return Completion{take_records(runtime_of(call), receiver<Observer>(call))};
+                  })
+          .method("disconnect", 0,
+                  [](const Call& call) {
+                    auto& observer = receiver<Observer>(call);
+                    ++observer.connection;
+                    observer.records->resize(0);
+                    return Completion{};
+                  })
+          .closed();
   return blueprint;
 }
 
 const Blueprint& observer_constructor() {
-  static const Blueprint blueprint = Blueprint(function_prototype).function("MutationObserver", 1, construct_observer, observer_prototype);
+  static const Blueprint blueprint =
+      Blueprint(function_prototype)
+          .function("MutationObserver", 1, construct_observer, observer_prototype);
   return blueprint;
 }
 
@@ -338,7 +357,9 @@ void notify_observer(Runtime& runtime, ObserverId id) {
 void add_dom_globals(Blueprint& global) {
   global.only_in(kInBrowser.bits())
       .intrinsic("MutationObserver", observer_constructor)
-      .computed("document", [](const Call& call) { return Completion{&document_of(runtime_of(call))}; }, kFixed, document_prototype);
+      .computed(
+          "document", [](const Call& call) { return Completion{&document_of(runtime_of(call))}; },
+          kFixed, document_prototype);
 }
 
 }  // namespace loopcheck

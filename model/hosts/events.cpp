@@ -2,8 +2,8 @@
 
 #include <ranges>
 
-#include "model/vm/operations.hpp"
 #include "model/hosts/abort.hpp"
+#include "model/vm/operations.hpp"
 
 namespace loopcheck {
 namespace {
@@ -44,7 +44,9 @@ void unlink(Runtime& runtime, EventTarget& target, Listener*& link) {
 }
 
 Listener handler_for(const Call& call) {
-  return {.type = call.realm.symbols.intern(call.callee.member->text.substr(2)), .callback = call[0], .is_handler = true};
+  return {.type = call.realm.symbols.intern(call.callee.member->text.substr(2)),
+          .callback = call[0],
+          .is_handler = true};
 }
 
 void prevent_default(Runtime& runtime, DomEvent& event) {
@@ -58,7 +60,8 @@ Value property_of(const DomEvent& event, Symbol name) {
 
 void call_in_browser(Runtime& runtime, EventTarget& target, const Listener& listener,
                      DomEvent& event) {
-  const bool is_onerror = listener.is_handler && listener.type == "error"_name && &target == runtime.global;
+  const bool is_onerror =
+      listener.is_handler && listener.type == "error"_name && &target == runtime.global;
   const Value result =
       is_onerror ? runtime.invoke(listener.callback, &target,
                                   {property_of(event, "message"_name), runtime.string(""_name), 0.0,
@@ -82,7 +85,8 @@ void call_in_node(Runtime& runtime, EventTarget& target, const Listener& listene
   if (!result.threw && !result.value.is_primitive()) {
     result = attempt([&, returned = result.value] {
       if (!is_callable(get(runtime, returned, "then"_name))) return Value();
-      return value_of(runtime.promises.invoke_then(returned, {}, runtime.new_native(rethrow), Rule::ReactionOrder));
+      return value_of(runtime.promises.invoke_then(returned, {}, runtime.new_native(rethrow),
+                                                   Rule::ReactionOrder));
     });
   }
   if (result.threw) rethrow_in_a_tick(runtime, result.value);
@@ -144,7 +148,8 @@ Completion add_event_listener(const Call& call) {
   const std::array<Value, 4> parts{&target, listener.type, listener.callback, listener.capture};
   const NativeFunction remove = [](const Call& abort) {
     const Array& kept = *as<Array>(abort.callee.value);
-    remove_listener(runtime_of(abort), *as<EventTarget>(kept.at(0)), kept.at(1).symbol(), kept.at(2), kept.at(3).boolean());
+    remove_listener(runtime_of(abort), *as<EventTarget>(kept.at(0)), kept.at(1).symbol(),
+                    kept.at(2), kept.at(3).boolean());
     return Completion{};
   };
   on_abort(runtime, *signal, runtime.new_native(remove, runtime.new_array(parts)));
@@ -198,7 +203,8 @@ Completion control_event(const Call& call) {
 const Blueprint& event_prototype();
 
 const Blueprint& event_constructor() {
-  static const Blueprint blueprint = Blueprint(function_prototype).function("Event", 1, construct_event, event_prototype).closed();
+  static const Blueprint blueprint =
+      Blueprint(function_prototype).function("Event", 1, construct_event, event_prototype).closed();
   return blueprint;
 }
 
@@ -207,7 +213,9 @@ const Blueprint& event_prototype() {
       Blueprint(object_prototype)
           .intrinsic("constructor", event_constructor)
           .methods("preventDefault stopPropagation stopImmediatePropagation", 0, control_event)
-          .lacks("AT_TARGET BUBBLING_PHASE CAPTURING_PHASE NONE cancelBubble composed composedPath eventPhase initEvent isTrusted returnValue srcElement timeStamp")
+          .lacks(
+              "AT_TARGET BUBBLING_PHASE CAPTURING_PHASE NONE cancelBubble composed composedPath "
+              "eventPhase initEvent isTrusted returnValue srcElement timeStamp")
           .opaque();
   return blueprint;
 }
@@ -219,12 +227,15 @@ const Blueprint& host_event_prototype() {
 }
 
 const Blueprint& custom_event_prototype() {
-  static const Blueprint blueprint = Blueprint(event_prototype).lacks("constructor initCustomEvent");
+  static const Blueprint blueprint =
+      Blueprint(event_prototype).lacks("constructor initCustomEvent");
   return blueprint;
 }
 
 const Blueprint& custom_event_constructor() {
-  static const Blueprint blueprint = Blueprint(event_constructor).function("CustomEvent", 1, construct_event, custom_event_prototype);
+  static const Blueprint blueprint =
+      Blueprint(event_constructor)
+          .function("CustomEvent", 1, construct_event, custom_event_prototype);
   return blueprint;
 }
 
@@ -243,7 +254,10 @@ bool EventTarget::listens_for(Symbol event) const {
 }
 
 DomEvent::DomEvent(Runtime& runtime, Symbol event_type, bool does_bubble, bool is_cancelable)
-    : Object(&runtime.intrinsic(host_event_prototype), kBrand), name(event_type), bubbles(does_bubble), cancelable(is_cancelable) {
+    : Object(&runtime.intrinsic(host_event_prototype), kBrand),
+      name(event_type),
+      bubbles(does_bubble),
+      cancelable(is_cancelable) {
   define(runtime.heap, "type"_name, runtime.string(name));
   define(runtime.heap, "bubbles"_name, bubbles);
   define(runtime.heap, "cancelable"_name, cancelable);
@@ -259,7 +273,9 @@ bool DomEvent::default_prevented() const {
 EventTarget& window_of(Runtime& runtime) { return *as<EventTarget>(runtime.global); }
 
 EventTarget& target_of(const Call& call) {
-  return call.self.is_undefined() && runtime_of(call).profile == Profile::Browser ? window_of(runtime_of(call)) : receiver<EventTarget>(call);
+  return call.self.is_undefined() && runtime_of(call).profile == Profile::Browser
+             ? window_of(runtime_of(call))
+             : receiver<EventTarget>(call);
 }
 
 void add_listener(Runtime& runtime, EventTarget& target, const Listener& listener) {
@@ -305,7 +321,8 @@ void dispatch(Runtime& runtime, EventTarget& target, DomEvent& event) {
       target.first != nullptr && (target.first->next != nullptr || target.first->capture);
   Dispatch way = Dispatch::AsTheDom;
   if (runtime.profile == Profile::Node)
-    way = ways_differ ? runtime.scheduler_as<NodeTaskScheduler>().way_to_dispatch() : Dispatch::AsNode;
+    way = ways_differ ? runtime.scheduler_as<NodeTaskScheduler>().way_to_dispatch()
+                      : Dispatch::AsNode;
   if (way == Dispatch::AsNode) {
     if (ways_differ) runtime.cite(Rule::NodeListenerList);
     run_node_listeners(runtime, target, event);
@@ -335,13 +352,17 @@ const Blueprint& event_target_constructor() {
     require_new(call);
     return Completion{call.realm.heap.make<EventTarget>(prototype_for(call), "EventTarget")};
   };
-  static const Blueprint blueprint = Blueprint(function_prototype).function("EventTarget", 0, construct, event_target_prototype);
+  static const Blueprint blueprint =
+      Blueprint(function_prototype).function("EventTarget", 0, construct, event_target_prototype);
   return blueprint;
 }
 
 const Blueprint& event_target_prototype() {
   static const Blueprint blueprint =
-      add_listener_methods(Blueprint(object_prototype).intrinsic("constructor", event_target_constructor)).lacks("when").opaque();
+      add_listener_methods(
+          Blueprint(object_prototype).intrinsic("constructor", event_target_constructor))
+          .lacks("when")
+          .opaque();
   return blueprint;
 }
 

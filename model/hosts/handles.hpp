@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/vm/operations.hpp"
 #include "model/hosts/runtime.hpp"
+#include "model/vm/operations.hpp"
 
 // Cancelling, and the numbers by which browsers let a program name its pending work.
 namespace loopcheck {

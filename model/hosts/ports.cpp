@@ -1,7 +1,7 @@
 // MessageChannel and its ports, in both hosts.
 #include "model/hosts/events.hpp"
-#include "model/vm/operations.hpp"
 #include "model/hosts/runtime.hpp"
+#include "model/vm/operations.hpp"
 
 namespace loopcheck {
 namespace {
@@ -10,7 +10,8 @@ const Blueprint& port_prototype();
 
 struct Port : EventTarget {
   static constexpr Brand kBrand{&EventTarget::kBrand};
-  Port(Runtime& runtime, PortId number) : EventTarget(&runtime.intrinsic(port_prototype), "port", kBrand), id(number) {}
+  Port(Runtime& runtime, PortId number)
+      : EventTarget(&runtime.intrinsic(port_prototype), "port", kBrand), id(number) {}
 
   PortId id;
   Port* peer = nullptr;
@@ -78,11 +79,12 @@ Completion construct_channel(const Call& call) {
     port->on_listeners_changed = follow_listeners;
     channel->define(runtime.heap, port == ports[0] ? "port1"_name : "port2"_name, port);
     if (runtime.profile != Profile::Node) continue;
-    runtime.scheduler_as<NodeTaskScheduler>().open_port(port->id, runtime.add_steps({.source = Source::Close,
-                                                             .rule = Rule::ClosePhase,
-                                                             .subject = port->id,
-                                                             .api = "port close"},
-                                                            {.run = emit_close, .data = port}));
+    runtime.scheduler_as<NodeTaskScheduler>().open_port(
+        port->id, runtime.add_steps({.source = Source::Close,
+                                     .rule = Rule::ClosePhase,
+                                     .subject = port->id,
+                                     .api = "port close"},
+                                    {.run = emit_close, .data = port}));
   }
   return {channel};
 }
@@ -135,28 +137,31 @@ Completion change_port_listener(const Call& call) {
 
 Completion change_port_ref(const Call& call) {
   runtime_of(call).scheduler_as<NodeTaskScheduler>().set_port_ref(receiver<Port>(call).id,
-                                       call.name() == "ref"_name);
+                                                                  call.name() == "ref"_name);
   return {};
 }
 
 const Blueprint& port_prototype() {
   static const Blueprint blueprint = Blueprint(event_target_prototype)
-      .accessor("onmessage", get_handler, set_handler)
-      .method("postMessage", 1, post_to_peer)
-      .method("close", 0, close)
-      .method("start", 0, [](const Call& call) {
-        start(runtime_of(call), receiver<Port>(call));
-        return Completion{};
-      })
-      .only_in(kInNode.bits())
-      .methods("on once off", 2, change_port_listener)
-      .methods("ref unref", 0, change_port_ref)
-      .closed("a port");
+                                         .accessor("onmessage", get_handler, set_handler)
+                                         .method("postMessage", 1, post_to_peer)
+                                         .method("close", 0, close)
+                                         .method("start", 0,
+                                                 [](const Call& call) {
+                                                   start(runtime_of(call), receiver<Port>(call));
+                                                   return Completion{};
+                                                 })
+                                         .only_in(kInNode.bits())
+                                         .methods("on once off", 2, change_port_listener)
+                                         .methods("ref unref", 0, change_port_ref)
+                                         .closed("a port");
   return blueprint;
 }
 
 const Blueprint& channel_constructor() {
-  static const Blueprint blueprint = Blueprint(function_prototype).function("MessageChannel", 0, construct_channel, record_prototype);
+  static const Blueprint blueprint =
+      Blueprint(function_prototype)
+          .function("MessageChannel", 0, construct_channel, record_prototype);
   return blueprint;
 }
 
@@ -177,10 +182,14 @@ void deliver_message(Runtime& runtime, const Steps& steps) {
 }
 
 const Blueprint& worker_threads_module() {
-  static const Blueprint blueprint = Blueprint(object_prototype).intrinsic("MessageChannel", channel_constructor).closed("worker_threads");
+  static const Blueprint blueprint = Blueprint(object_prototype)
+                                         .intrinsic("MessageChannel", channel_constructor)
+                                         .closed("worker_threads");
   return blueprint;
 }
 
-void add_port_globals(Blueprint& global) { global.only_in(kInBothHosts.bits()).intrinsic("MessageChannel", channel_constructor); }
+void add_port_globals(Blueprint& global) {
+  global.only_in(kInBothHosts.bits()).intrinsic("MessageChannel", channel_constructor);
+}
 
 }  // namespace loopcheck

@@ -8,7 +8,8 @@ namespace loopcheck {
 namespace {
 
 /// A task's Priority is twice its place here, and a continuation's one more.
-constexpr std::array<std::u16string_view, 3> kPriorityNames{u"background", u"user-visible", u"user-blocking"};
+constexpr std::array<std::u16string_view, 3> kPriorityNames{u"background", u"user-visible",
+                                                            u"user-blocking"};
 constexpr Priority kUserVisible = 2;
 
 struct PostedTask : Object {
@@ -16,7 +17,8 @@ struct PostedTask : Object {
   PostedTask() : Object(nullptr, kBrand) {}
 
   Priority priority() const {
-    const Priority of_signal = signal == nullptr ? kUserVisible : signal->priority.value_or(kUserVisible);
+    const Priority of_signal =
+        signal == nullptr ? kUserVisible : signal->priority.value_or(kUserVisible);
     return fixed_priority.value_or(of_signal) + (is_continuation() ? 1 : 0);
   }
   bool is_continuation() const { return callback.is_undefined(); }
@@ -31,7 +33,8 @@ struct PostedTask : Object {
 
 Priority priority_named(Runtime& runtime, Value name) {
   const auto* found = std::ranges::find(kPriorityNames, to_text(runtime, name));
-  if (found == kPriorityNames.end()) runtime.raise("TypeError"_name, "this is not a valid TaskPriority");
+  if (found == kPriorityNames.end())
+    runtime.raise("TypeError"_name, "this is not a valid TaskPriority");
   return 2 * static_cast<Priority>(found - kPriorityNames.begin());
 }
 
@@ -56,9 +59,11 @@ void run_posted_task(Runtime& runtime, const Steps& steps) {
 
 void queue_posted_task(Runtime& runtime, const Steps& steps) {
   PostedTask& task = *as<PostedTask>(steps.data);
-  task.work = runtime.enqueue({.source = Source::Posted, .rule = Rule::TaskPriority,
-                               .api = task.is_continuation() ? "scheduler.yield" : "scheduler.postTask"},
-                              {.run = run_posted_task, .callback = task.callback, .data = &task});
+  task.work =
+      runtime.enqueue({.source = Source::Posted,
+                       .rule = Rule::TaskPriority,
+                       .api = task.is_continuation() ? "scheduler.yield" : "scheduler.postTask"},
+                      {.run = run_posted_task, .callback = task.callback, .data = &task});
   prioritize(runtime, task);
 }
 
@@ -84,7 +89,12 @@ Completion schedule_task(Runtime& runtime, PostedTask& task, double delay) {
   if (delay == 0) {
     queue_posted_task(runtime, queue);
   } else {
-    task.work = runtime.enqueue({.source = Source::Wait, .rule = Rule::TaskPriority, .subject = 1, .api = "postTask's delay", .delay = delay}, queue);
+    task.work = runtime.enqueue({.source = Source::Wait,
+                                 .rule = Rule::TaskPriority,
+                                 .subject = 1,
+                                 .api = "postTask's delay",
+                                 .delay = delay},
+                                queue);
     runtime.scheduler_as<WebScheduler>().run_after(task.work, static_cast<Millis>(delay));
   }
   return {promise};
@@ -96,14 +106,16 @@ Completion post_task(const Call& call) {
   double delay = 0;
   const Completion read = attempt([&] {
     task.callback = require_callable(runtime, call[0]);
-    if (const Value given = call[1].is_nullish() ? Value() : get(runtime, call[1], "delay"_name); !given.is_undefined())
+    if (const Value given = call[1].is_nullish() ? Value() : get(runtime, call[1], "delay"_name);
+        !given.is_undefined())
       delay = to_number(runtime, given);
     task.fixed_priority = priority_option(runtime, call[1]);
     task.signal = signal_option(runtime, call[1]);
     return Value();
   });
   if (read.threw || delay < 0 || delay != to_int32(delay))
-    runtime.refuse("postTask with these arguments", "pass a function, and valid options with a whole delay");
+    runtime.refuse("postTask with these arguments",
+                   "pass a function, and valid options with a whole delay");
   return schedule_task(runtime, task, delay);
 }
 
@@ -111,7 +123,8 @@ Completion post_task(const Call& call) {
 Completion yield_to_scheduler(const Call& call) {
   Runtime& runtime = runtime_of(call);
   WorkId origin = runtime.recorder.current();
-  for (; runtime.work(origin).source == Source::Microtask; origin = runtime.work(origin).parent) runtime.budget.spend_steps(1);
+  for (; runtime.work(origin).source == Source::Microtask; origin = runtime.work(origin).parent)
+    runtime.budget.spend_steps(1);
   PostedTask& task = *runtime.heap.make<PostedTask>();
   if (runtime.work(origin).source == Source::Idle) task.fixed_priority = 0;
   if (runtime.work(origin).source == Source::Posted) {
@@ -128,16 +141,21 @@ Completion set_priority(const Call& call) {
   AbortSignal& signal = signal_of_controller(call);
   const Priority wanted = priority_named(runtime, call[0]);
   if (!signal.priority) raise_illegal_receiver(runtime);
-  if (signal.is_changing_priority) return {new_dom_exception(runtime, "NotAllowedError", "Cannot change priority while it is changing"), true};
+  if (signal.is_changing_priority)
+    return {new_dom_exception(runtime, "NotAllowedError",
+                              "Cannot change priority while it is changing"),
+            true};
   const Priority previous = std::exchange(*signal.priority, wanted);
   if (previous == wanted) return {};
   for (const Value waiting : signal.posted_tasks->items()) {
     runtime.budget.spend_steps(1);
     const PostedTask& task = *as<PostedTask>(waiting);
-    if (task.work != kNoWork && runtime.work(task.work).source == Source::Posted) prioritize(runtime, task);
+    if (task.work != kNoWork && runtime.work(task.work).source == Source::Posted)
+      prioritize(runtime, task);
   }
   auto* event = runtime.heap.make<DomEvent>(runtime, "prioritychange"_name);
-  event->define(runtime.heap, "previousPriority"_name, runtime.heap.string(kPriorityNames[previous / 2]));
+  event->define(runtime.heap, "previousPriority"_name,
+                runtime.heap.string(kPriorityNames[previous / 2]));
   signal.is_changing_priority = true;
   dispatch(runtime, signal, *event);
   signal.is_changing_priority = false;
@@ -147,15 +165,20 @@ Completion set_priority(const Call& call) {
 const Blueprint& task_signal_prototype() {
   static const Blueprint blueprint =
       Blueprint(abort_signal_prototype)
-          .accessor("priority", [](const Call& call) {
-            return Completion{call.realm.heap.string(kPriorityNames[receiver<AbortSignal>(call).priority.value_or(kUserVisible) / 2])};
-          })
+          .accessor(
+              "priority",
+              [](const Call& call) {
+                return Completion{call.realm.heap.string(
+                    kPriorityNames[receiver<AbortSignal>(call).priority.value_or(kUserVisible) /
+                                   2])};
+              })
           .accessor("onprioritychange", get_handler, set_handler);
   return blueprint;
 }
 
 const Blueprint& task_controller_prototype() {
-  static const Blueprint blueprint = Blueprint(abort_controller_prototype).method("setPriority", 1, set_priority);
+  static const Blueprint blueprint =
+      Blueprint(abort_controller_prototype).method("setPriority", 1, set_priority);
   return blueprint;
 }
 
@@ -169,19 +192,25 @@ Completion construct_task_controller(const Call& call) {
 
 const Blueprint& task_controller_constructor() {
   static const Blueprint blueprint =
-      Blueprint(abort_controller_constructor).function("TaskController", 0, construct_task_controller, task_controller_prototype);
+      Blueprint(abort_controller_constructor)
+          .function("TaskController", 0, construct_task_controller, task_controller_prototype);
   return blueprint;
 }
 
 const Blueprint& scheduler_namespace() {
-  static const Blueprint blueprint = Blueprint(object_prototype).method("postTask", 1, post_task).method("yield", 0, yield_to_scheduler).closed("scheduler");
+  static const Blueprint blueprint = Blueprint(object_prototype)
+                                         .method("postTask", 1, post_task)
+                                         .method("yield", 0, yield_to_scheduler)
+                                         .closed("scheduler");
   return blueprint;
 }
 
 }  // namespace
 
 void add_posted_task_globals(Blueprint& global) {
-  global.only_in(kInBrowser.bits()).intrinsic("scheduler", scheduler_namespace).intrinsic("TaskController", task_controller_constructor);
+  global.only_in(kInBrowser.bits())
+      .intrinsic("scheduler", scheduler_namespace)
+      .intrinsic("TaskController", task_controller_constructor);
 }
 
 }  // namespace loopcheck

@@ -1,10 +1,10 @@
 // Node's process object: ticks, its events, and how it ends.
 #include <algorithm>
 
-#include "model/vm/inspect.hpp"
-#include "model/vm/operations.hpp"
 #include "model/hosts/runtime.hpp"
 #include "model/text.hpp"
+#include "model/vm/inspect.hpp"
+#include "model/vm/operations.hpp"
 
 namespace loopcheck {
 namespace {
@@ -41,8 +41,9 @@ Completion change_listener(const Call& call) {
   const Symbol event = runtime.intern(to_string(runtime, call[0]));
   if (event != "uncaughtException"_name && event != "unhandledRejection"_name &&
       event != "rejectionHandled"_name && event != "beforeExit"_name && event != "exit"_name) {
-    runtime.refuse("the process event `" + runtime.utf8(event) + "`",
-                   "use beforeExit, exit, uncaughtException, unhandledRejection or rejectionHandled");
+    runtime.refuse(
+        "the process event `" + runtime.utf8(event) + "`",
+        "use beforeExit, exit, uncaughtException, unhandledRejection or rejectionHandled");
   }
   require_callback(runtime, call[1]);
   if (method == "off"_name || method == "removeListener"_name) {
@@ -89,7 +90,9 @@ Value as_uncaught_error(Runtime& runtime, Value reason) {
 [[noreturn]] void exit_now(Runtime& runtime, Ending ending, const std::string& message = "") {
   if (!std::exchange(runtime.host.is_exiting, true)) {
     if (has_listener(runtime, "exit"_name)) runtime.cite(Rule::ExitEvent);
-    if (emit(runtime, "exit"_name, {static_cast<double>(runtime.host.exit_code.value_or(0))}).threw && ending == Ending::Exited)
+    if (emit(runtime, "exit"_name, {static_cast<double>(runtime.host.exit_code.value_or(0))})
+            .threw &&
+        ending == Ending::Exited)
       runtime.refuse("a throw from an exit listener", "catch it there");
   }
   throw ProcessEnd{ending, runtime.host.exit_code.value_or(0) & 0xFF, message};
@@ -120,10 +123,14 @@ void emit_process_event(Runtime& runtime, const Steps& steps) {
   const Symbol event = steps.data.symbol();
   runtime.host.is_exiting = event == "exit"_name;
   if (runtime.host.is_exiting && final_exit_code(runtime) != runtime.host.exit_code.value_or(0))
-    runtime.note_inexact_output("a module never stops awaiting, and Node 20 tells its exit listeners another code than later versions");
-  const int code = runtime.host.is_exiting ? final_exit_code(runtime) : runtime.host.exit_code.value_or(0);
+    runtime.note_inexact_output(
+        "a module never stops awaiting, and Node 20 tells its exit listeners another code than "
+        "later versions");
+  const int code =
+      runtime.host.is_exiting ? final_exit_code(runtime) : runtime.host.exit_code.value_or(0);
   const Completion result = emit(runtime, event, {static_cast<double>(code)});
-  if (result.threw && runtime.host.is_exiting) runtime.refuse("a throw from an exit listener", "catch it there");
+  if (result.threw && runtime.host.is_exiting)
+    runtime.refuse("a throw from an exit listener", "catch it there");
   if (result.threw) runtime.throw_uncaught(result.value);
 }
 
@@ -137,7 +144,9 @@ void report_error_to_process(Runtime& runtime, Value thrown) {
                                  {thrown, runtime.string(from_promise ? "unhandledRejection"_name
                                                                       : "uncaughtException"_name)});
   constexpr int kHandlerFailed = 7;
-  if (result.threw) throw ProcessEnd{Ending::Uncaught, kHandlerFailed, "Uncaught " + describe_thrown(runtime, result.value)};
+  if (result.threw)
+    throw ProcessEnd{Ending::Uncaught, kHandlerFailed,
+                     "Uncaught " + describe_thrown(runtime, result.value)};
 }
 
 void report_rejection_to_process(Runtime& runtime, PromiseObject& promise, bool handled) {
@@ -163,28 +172,35 @@ std::optional<WorkId> new_process_event(Runtime& runtime, Symbol event) {
   if (!has_listener(runtime, event)) return std::nullopt;
   const bool is_exit = event == "exit"_name;
   if (is_exit) runtime.cite(Rule::ExitEvent);
-  return runtime.enqueue({.source = Source::Lifecycle, .rule = is_exit ? Rule::ExitEvent : Rule::BeforeExit,
-                          .subject = is_exit ? 1U : 0U, .api = is_exit ? "exit event" : "beforeExit event"},
+  return runtime.enqueue({.source = Source::Lifecycle,
+                          .rule = is_exit ? Rule::ExitEvent : Rule::BeforeExit,
+                          .subject = is_exit ? 1U : 0U,
+                          .api = is_exit ? "exit event" : "beforeExit event"},
                          {.run = emit_process_event, .data = event});
 }
 
 int final_exit_code(const Runtime& runtime) {
   constexpr int kUnsettledAwait = 13;
   const HostState& host = runtime.host;
-  const bool is_stuck = runtime.profile == Profile::Node && host.module != nullptr && !host.module->settled;
+  const bool is_stuck =
+      runtime.profile == Profile::Node && host.module != nullptr && !host.module->settled;
   return host.exit_code.value_or(is_stuck ? kUnsettledAwait : 0) & 0xFF;
 }
 
 const Blueprint& process_module() {
-  static const Blueprint blueprint = Blueprint(object_prototype)
-      .method("nextTick", 1, next_tick)
-      .methods("on addListener once off removeListener", 2, change_listener)
-      .method("exit", 1, exit_process)
-      .accessor("exitCode", [](const Call& call) {
-        const std::optional<int> code = runtime_of(call).host.exit_code;
-        return Completion{code ? Value(static_cast<double>(*code)) : Value()};
-      }, set_exit_code)
-      .closed("process");
+  static const Blueprint blueprint =
+      Blueprint(object_prototype)
+          .method("nextTick", 1, next_tick)
+          .methods("on addListener once off removeListener", 2, change_listener)
+          .method("exit", 1, exit_process)
+          .accessor(
+              "exitCode",
+              [](const Call& call) {
+                const std::optional<int> code = runtime_of(call).host.exit_code;
+                return Completion{code ? Value(static_cast<double>(*code)) : Value()};
+              },
+              set_exit_code)
+          .closed("process");
   return blueprint;
 }
 

@@ -42,27 +42,38 @@ class HostCheck {
 
   void check(HostUse use) {
     const Node& node = program_[use.node];
-    if (node.kind != Kind::Identifier) return note(use.node, node.kind == Kind::Click ? kInBrowser : kInNode);
+    if (node.kind != Kind::Identifier)
+      return note(use.node, node.kind == Kind::Click ? kInBrowser : kInNode);
     const Member* global = global_members().find(program_.symbols, node.name);
     if (global == nullptr) return check_own_global(use.node);
-    if (out_.entry == Entry::Module && (node.name == "require"_name || node.name == "__filename"_name))
-      throw InputError(node.position, fmt::format("an ES module has no `{}`; use import, or name the file .js", text(use.node)));
+    if (out_.entry == Entry::Module &&
+        (node.name == "require"_name || node.name == "__filename"_name))
+      throw InputError(node.position,
+                       fmt::format("an ES module has no `{}`; use import, or name the file .js",
+                                   text(use.node)));
     note(use.node, ProfileSet::of_bits(global->hosts));
-    if (use.member != Program::kEmpty && global->intrinsic != nullptr) check_member(use, global->intrinsic);
+    if (use.member != Program::kEmpty && global->intrinsic != nullptr)
+      check_member(use, global->intrinsic);
   }
 
  private:
   std::string text(NodeId id) const { return to_utf8(program_.text(id)); }
-  bool is_assigned(NodeId id) const { return std::ranges::binary_search(out_.assigned_names, program_[id].name); }
+  bool is_assigned(NodeId id) const {
+    return std::ranges::binary_search(out_.assigned_names, program_[id].name);
+  }
   void note(NodeId id, ProfileSet profiles) {
     if ((profiles & kEverywhere) != kEverywhere) out_.api_uses.push_back({id, profiles});
   }
 
   void check_own_global(NodeId id) const {
-    if (global_members().is_lacking(program_.text(id))) refuse(program_[id].position, "the global `" + text(id) + "`", "declare a variable with let, or see docs/language.md");
+    if (global_members().is_lacking(program_.text(id)))
+      refuse(program_[id].position, "the global `" + text(id) + "`",
+             "declare a variable with let, or see docs/language.md");
     if (is_assigned(id)) return;
     throw InputError(program_[id].position,
-                     fmt::format("unknown global `{}`; declare it, or see docs/language.md for the globals that loopcheck has", text(id)));
+                     fmt::format("unknown global `{}`; declare it, or see docs/language.md for the "
+                                 "globals that loopcheck has",
+                                 text(id)));
   }
 
   // Catches `Math.random` even where it is never reached.
@@ -74,7 +85,8 @@ class HostCheck {
       is_refused |= holder().is_closed || holder().is_lacking(program_.text(use.member));
     }
     if (is_refused && !is_assigned(use.member))
-      refuse(program_[use.member].position, fmt::format("`{}.{}`", text(use.node), text(use.member)), kSeeTheManual);
+      refuse(program_[use.member].position,
+             fmt::format("`{}.{}`", text(use.node), text(use.member)), kSeeTheManual);
   }
 
   Executable& out_;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "model/hosts/events.hpp"
+#include "model/text.hpp"
 #include "model/vm/inspect.hpp"
 #include "model/vm/operations.hpp"
-#include "model/text.hpp"
 
 namespace loopcheck {
 namespace {
@@ -20,23 +20,29 @@ void report_error(Runtime& runtime, const Steps& steps) {
     case Profile::Browser: return report_error_to_window(runtime, steps.data);
     case Profile::Node: return report_error_to_process(runtime, steps.data);
     case Profile::Cpp: return report_to_embedder(runtime, "uncaught", steps.data);
-    default: throw ProcessEnd{Ending::Uncaught, 1, "Uncaught " + describe_thrown(runtime, steps.data)};
+    default:
+      throw ProcessEnd{Ending::Uncaught, 1, "Uncaught " + describe_thrown(runtime, steps.data)};
   }
 }
 
 // A module that awaits gives a promise, whose rejection is an uncaught error.
 void start_script(Runtime& runtime, const Steps& steps) {
   if (runtime.profile == Profile::Browser) queue_load_events(runtime);
-  if (!as<Closure>(steps.callback)->code->is_async) return void(runtime.invoke(steps.callback, {}, {}));
+  if (!as<Closure>(steps.callback)->code->is_async)
+    return void(runtime.invoke(steps.callback, {}, {}));
   const NativeFunction report = [](const Call& call) {
-    call.realm.note_inexact_output("a module throws after it has awaited, and each loader takes its own number of jobs to say so");
+    call.realm.note_inexact_output(
+        "a module throws after it has awaited, and each loader takes its own number of jobs to say "
+        "so");
     runtime_of(call).scheduler->queue_microtask(runtime_of(call).enqueue(
         {.source = Source::Microtask, .rule = Rule::JobFifo, .api = "module's error"},
-        {.run = [](Runtime& host, const Steps& failure) { host.throw_uncaught(failure.data); }, .data = call[0]}));
+        {.run = [](Runtime& host, const Steps& failure) { host.throw_uncaught(failure.data); },
+         .data = call[0]}));
     return Completion{};
   };
   const NativeFunction evaluate = [](const Call& call) {
-    PromiseObject* module = runtime_of(call).host.module = as<PromiseObject>(call.realm.call(call[0]));
+    PromiseObject* module = runtime_of(call).host.module =
+        as<PromiseObject>(call.realm.call(call[0]));
     call.realm.promises.react(*module, {}, call[1], Rule::TopLevelAwait, {});
     return Completion{};
   };
@@ -58,7 +64,8 @@ Run run_program(const Executable& executable, Profile profile, const SchedulerFa
     run.position = runtime.machine.throw_position();
   } catch (const Thrown&) {
     run.ending = Ending::Refused;
-    run.message = "a throw from a getter that the host itself reads is not supported; catch it there";
+    run.message =
+        "a throw from a getter that the host itself reads is not supported; catch it there";
     run.position = runtime.machine.throw_position();
   } catch (const InputError& error) {
     run.ending = Ending::Refused;
@@ -76,7 +83,8 @@ Run run_program(const Executable& executable, Profile profile, const SchedulerFa
   return run;
 }
 
-Runtime::Runtime(const Executable& program, Profile host_profile, const RunOptions& options, Run& result)
+Runtime::Runtime(const Executable& program, Profile host_profile, const RunOptions& options,
+                 Run& result)
     : Realm(program, ProfileSet(host_profile).bits(), options, result), profile(host_profile) {
   global = heap.make<EventTarget>(&intrinsic(object_prototype), "window");
   global->blueprint = &global_members();
@@ -85,8 +93,11 @@ Runtime::Runtime(const Executable& program, Profile host_profile, const RunOptio
 
 void Runtime::run_script(const SchedulerFactory& factory) {
   scheduler = factory(*this, profile);
-  const Steps steps{.run = start_script, .callback = new_closure(executable, executable.functions[0], nullptr)};
-  scheduler->run(enqueue({.source = Source::Script, .rule = Rule::RunToCompletion, .api = "script"}, steps), executable.entry);
+  const Steps steps{.run = start_script,
+                    .callback = new_closure(executable, executable.functions[0], nullptr)};
+  scheduler->run(
+      enqueue({.source = Source::Script, .rule = Rule::RunToCompletion, .api = "script"}, steps),
+      executable.entry);
   run_.exit_code = final_exit_code(*this);
   cite(Rule::ExactlyOnce);
   cite(Rule::PinnedOrder);
@@ -109,7 +120,8 @@ WorkId Runtime::enqueue(Work work, const Steps& steps) {
 void Runtime::begin_task(WorkId work) {
   begin(work);
   const Source source = recorder.work(work).source;
-  const bool is_task = !is_job(source) && source != Source::Script && source != Source::Error && source != Source::Rejection;
+  const bool is_task = !is_job(source) && source != Source::Script && source != Source::Error &&
+                       source != Source::Rejection;
   if (is_task && profile != Profile::Cpp) scheduler->spend(kTaskCost);
 }
 
@@ -219,7 +231,8 @@ Micros Runtime::read_clock() {
 }
 
 void Runtime::refuse_in_this_host(const Member& member) const {
-  refuse(fmt::format("`{}` in the {} profile", to_utf8(member.text), name_of(profile)), "remove it, or choose another --profile");
+  refuse(fmt::format("`{}` in the {} profile", to_utf8(member.text), name_of(profile)),
+         "remove it, or choose another --profile");
 }
 
 }  // namespace loopcheck

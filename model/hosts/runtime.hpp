@@ -48,7 +48,9 @@ class Runtime final : public Realm, public Host {
 
   [[noreturn]] void refuse_in_this_host(const Member& member) const override;
   Value import_module(std::u16string_view name) override { return load_module(*this, name); }
-  void expect_click(Value get_target, double millis) override { queue_click(*this, get_target, millis); }
+  void expect_click(Value get_target, double millis) override {
+    queue_click(*this, get_target, millis);
+  }
 
   const Work& work(WorkId id) const override { return run_.trace.works[id]; }
   std::size_t callbacks_run() const override { return machine.entries(); }
@@ -76,7 +78,9 @@ class Runtime final : public Realm, public Host {
   void report_handled_rejection(PromiseId promise) override { report_rejection(promise, true); }
   WorkId new_mutation_job() override;
   void run_mutation_job(WorkId work, std::span<const ObserverId> observers) override;
-  std::optional<WorkId> new_before_exit_event() override { return new_process_event(*this, "beforeExit"_name); }
+  std::optional<WorkId> new_before_exit_event() override {
+    return new_process_event(*this, "beforeExit"_name);
+  }
   std::optional<WorkId> new_exit_event() override { return new_process_event(*this, "exit"_name); }
   void cite(Rule rule, WorkId work = kNoWork) override { recorder.cite(rule, work); }
 

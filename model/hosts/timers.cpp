@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "model/hosts/events.hpp"
-#include "model/vm/library.hpp"
 #include "model/hosts/handles.hpp"
-#include "model/vm/operations.hpp"
 #include "model/hosts/runtime.hpp"
+#include "model/vm/library.hpp"
+#include "model/vm/operations.hpp"
 
 namespace loopcheck {
 namespace {
@@ -61,7 +61,9 @@ Completion set_timer(const Call& call) {
   }
   if (steps.run == nullptr && !is_callable(call[0]))
     runtime.refuse("a timer without a function", "pass a function");
-  return {number_for(runtime.host.timers, start_timer(runtime, {.repeats = repeats, .api = api, .delay = delay}, steps))};
+  return {
+      number_for(runtime.host.timers,
+                 start_timer(runtime, {.repeats = repeats, .api = api, .delay = delay}, steps))};
 }
 
 Completion clear_timer(const Call& call) {
@@ -81,7 +83,9 @@ void run_immediate(Runtime& runtime, const Steps& steps) {
 Completion set_immediate(const Call& call) {
   Runtime& runtime = runtime_of(call);
   auto* immediate = runtime.heap.make<Immediate>(runtime.intrinsic(immediate_prototype));
-  immediate->work = start_immediate(runtime, {.run = run_immediate, .callback = require_callback(runtime, call[0]), .data = immediate,
+  immediate->work = start_immediate(runtime, {.run = run_immediate,
+                                              .callback = require_callback(runtime, call[0]),
+                                              .data = immediate,
                                               .arguments = runtime.heap.copy(call.from(1))});
   return {immediate};
 }
@@ -109,7 +113,8 @@ Completion has_ref(const Call& call) {
 
 Completion number_of_timer(const Call& call) {
   auto& timeout = receiver<Timeout>(call);
-  if (timeout.number.is_undefined()) timeout.number = number_for(runtime_of(call).host.timers, timeout.work);
+  if (timeout.number.is_undefined())
+    timeout.number = number_for(runtime_of(call).host.timers, timeout.work);
   return {timeout.number};
 }
 
@@ -121,25 +126,27 @@ Completion refresh(const Call& call) {
 }
 
 const Blueprint& timeout_prototype() {
-  static const Blueprint blueprint = Blueprint(object_prototype)
-      .methods("ref unref", 0, change_ref<Timeout>)
-      .method("hasRef", 0, has_ref<Timeout>)
-      .method("refresh", 0, refresh)
-      .method("close", 0, [](const Call& call) {
-        cancel(runtime_of(call), receiver<Timeout>(call).work);
-        return Completion{call.self};
-      })
-      .method("Symbol.toPrimitive", 0, number_of_timer)
-      .closed("a timer");
+  static const Blueprint blueprint =
+      Blueprint(object_prototype)
+          .methods("ref unref", 0, change_ref<Timeout>)
+          .method("hasRef", 0, has_ref<Timeout>)
+          .method("refresh", 0, refresh)
+          .method("close", 0,
+                  [](const Call& call) {
+                    cancel(runtime_of(call), receiver<Timeout>(call).work);
+                    return Completion{call.self};
+                  })
+          .method("Symbol.toPrimitive", 0, number_of_timer)
+          .closed("a timer");
   return blueprint;
 }
 
 const Blueprint& immediate_prototype() {
   static const Blueprint blueprint = Blueprint(object_prototype)
-      .only_in(kInNode.bits())
-      .methods("ref unref", 0, change_ref<Immediate>)
-      .method("hasRef", 0, has_ref<Immediate>)
-      .closed("an immediate");
+                                         .only_in(kInNode.bits())
+                                         .methods("ref unref", 0, change_ref<Immediate>)
+                                         .method("hasRef", 0, has_ref<Immediate>)
+                                         .closed("an immediate");
   return blueprint;
 }
 
@@ -153,7 +160,8 @@ Blueprint& add_timer_functions(Blueprint& members) {
 }
 
 const Blueprint& timer_helpers() {
-  static const Blueprint blueprint = add_timer_functions(Blueprint(node_helpers).only_in(kEveryHost));
+  static const Blueprint blueprint =
+      add_timer_functions(Blueprint(node_helpers).only_in(kEveryHost));
   return blueprint;
 }
 
@@ -180,22 +188,26 @@ void set_ref(Runtime& runtime, WorkId work, bool ref) {
 }
 
 const Blueprint& timers_promises_module() {
-  static const Blueprint blueprint = Blueprint(object_prototype)
-      .from_library(timers_promises_library, "setTimeout setImmediate setInterval scheduler")
-      .closed("timers/promises");
+  static const Blueprint blueprint =
+      Blueprint(object_prototype)
+          .from_library(timers_promises_library, "setTimeout setImmediate setInterval scheduler")
+          .closed("timers/promises");
   return blueprint;
 }
 
 const Blueprint& timers_module() {
-  static const Blueprint blueprint = add_timer_functions(Blueprint(object_prototype).intrinsic("promises", timers_promises_module)).closed("timers");
+  static const Blueprint blueprint =
+      add_timer_functions(Blueprint(object_prototype).intrinsic("promises", timers_promises_module))
+          .closed("timers");
   return blueprint;
 }
 
 void add_timer_globals(Blueprint& global) {
   const NativeFunction queue_microtask = [](const Call& call) {
     Runtime& runtime = runtime_of(call);
-    runtime.scheduler->queue_microtask(runtime.enqueue({.source = Source::Microtask, .rule = Rule::JobFifo, .api = "queueMicrotask"},
-                                                       {.callback = require_callback(runtime, call[0])}));
+    runtime.scheduler->queue_microtask(runtime.enqueue(
+        {.source = Source::Microtask, .rule = Rule::JobFifo, .api = "queueMicrotask"},
+        {.callback = require_callback(runtime, call[0])}));
     return Completion{};
   };
   add_timer_functions(global.method("queueMicrotask", 1, queue_microtask));

@@ -3,9 +3,9 @@
 
 #include "model/hosts/events.hpp"
 #include "model/hosts/handles.hpp"
+#include "model/hosts/runtime.hpp"
 #include "model/vm/inspect.hpp"
 #include "model/vm/operations.hpp"
-#include "model/hosts/runtime.hpp"
 
 namespace loopcheck {
 namespace {
@@ -61,7 +61,7 @@ Completion post_message(const Call& call) {
 Completion promise_from_network(Runtime& runtime, const char* api, Value result) {
   const auto [promise, resolver] = runtime.promises.create(Rule::ReactionOrder);
   const Steps steps{.callback = runtime.promises.resolve_function(resolver),
-                .arguments = runtime.heap.copy<Value>({&result, 1})};
+                    .arguments = runtime.heap.copy<Value>({&result, 1})};
   runtime.scheduler_as<TaskScheduler>().queue_task(
       runtime.enqueue({.source = Source::Network, .rule = Rule::SourceFifo, .api = api}, steps),
       Source::Network);
@@ -88,12 +88,14 @@ Completion read_body(const Call& call) {
 }
 
 const Blueprint& response_prototype() {
-  static const Blueprint blueprint = Blueprint(object_prototype).methods("text json", 0, read_body).closed("a response");
+  static const Blueprint blueprint =
+      Blueprint(object_prototype).methods("text json", 0, read_body).closed("a response");
   return blueprint;
 }
 
 const Blueprint& deadline_prototype() {
-  static const Blueprint blueprint = Blueprint(object_prototype).method("timeRemaining", 0, time_remaining).closed();
+  static const Blueprint blueprint =
+      Blueprint(object_prototype).method("timeRemaining", 0, time_remaining).closed();
   return blueprint;
 }
 
@@ -101,8 +103,9 @@ const Blueprint& deadline_prototype() {
 
 Value new_idle_deadline(Runtime& runtime, bool timed_out) {
   constexpr Micros kLongestIdlePeriod = 50 * kMicrosPerMilli;
-  auto* deadline = runtime.heap.make<IdleDeadline>(&runtime.intrinsic(deadline_prototype), runtime.scheduler->now() +
-                                                   (timed_out ? 0 : kLongestIdlePeriod));
+  auto* deadline = runtime.heap.make<IdleDeadline>(
+      &runtime.intrinsic(deadline_prototype),
+      runtime.scheduler->now() + (timed_out ? 0 : kLongestIdlePeriod));
   deadline->define(runtime.heap, "didTimeout"_name, timed_out);
   return deadline;
 }
@@ -137,17 +140,19 @@ void add_window_globals(Blueprint& global) {
       .method("fetch", 1, fetch)
       .method("requestAnimationFrame", 1, request_frame)
       .method("requestIdleCallback", 1, request_idle)
-      .method("cancelAnimationFrame", 1, [](const Call& call) {
-        require_arguments(call, 1);
-        cancel_numbered(call, runtime_of(call).host.frame_callbacks);
-        return Completion{};
-      })
+      .method("cancelAnimationFrame", 1,
+              [](const Call& call) {
+                require_arguments(call, 1);
+                cancel_numbered(call, runtime_of(call).host.frame_callbacks);
+                return Completion{};
+              })
       .method("cancelIdleCallback", 1, [](const Call& call) {
         require_arguments(call, 1);
         cancel_numbered(call, runtime_of(call).host.idle_callbacks);
         return Completion{};
       });
-  for (const char* name : {"onmessage", "onerror", "onunhandledrejection", "onrejectionhandled", "onload"})
+  for (const char* name :
+       {"onmessage", "onerror", "onunhandledrejection", "onrejectionhandled", "onload"})
     global.accessor(name, get_handler, set_handler);
 }
 

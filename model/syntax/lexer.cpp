@@ -12,14 +12,13 @@
 namespace loopcheck {
 namespace {
 
-// Longest first, so that the first match is the whole token.
+// The first match is the whole token: those that start no other come first, then the longest.
 constexpr auto kPunctuators = std::to_array<std::u16string_view>(
-    {u">>>=", u"...", u"===", u"!==", u"**=", u"<<=", u">>=", u">>>", u"&&=", u"||=",
-     u"?\?=", u"=>",  u"==",  u"!=",  u"<=",  u">=",  u"&&",  u"||",  u"??",  u"?.",
-     u"++",   u"--",  u"+=",  u"-=",  u"*=",  u"/=",  u"%=",  u"&=",  u"|=",  u"^=",
-     u"<<",   u">>",  u"**",  u"{",   u"}",   u"(",   u")",   u"[",   u"]",   u";",
-     u",",    u"<",   u">",   u"+",   u"-",   u"*",   u"/",   u"%",   u"&",   u"|",
-     u"^",    u"!",   u"~",   u"?",   u":",   u"=",   u"."});
+    {u"(",  u")",    u";",   u",",   u"{",   u"}",   u"[",   u"]",   u":",   u"~",   u"...",  u".",
+     u"=>", u">>>=", u"===", u"!==", u"**=", u"<<=", u">>=", u">>>", u"&&=", u"||=", u"?\?=", u"==",
+     u"!=", u"<=",   u">=",  u"&&",  u"||",  u"??",  u"?.",  u"++",  u"--",  u"+=",  u"-=",   u"*=",
+     u"/=", u"%=",   u"&=",  u"|=",  u"^=",  u"<<",  u">>",  u"**",  u"<",   u">",   u"+",    u"-",
+     u"*",  u"/",    u"%",   u"&",   u"|",   u"^",   u"!",   u"?",   u"="});
 
 constexpr std::u16string_view kLineEnds = u"\n\u2028\u2029";
 
@@ -99,7 +98,8 @@ Token Lexer::next() {
     read_number(token);
   } else if (is_identifier_part(at(at() == '#' ? 1 : 0))) {
     token.kind = TokenKind::Word;
-    token.text = take(std::find_if_not(rest_.begin() + 1, rest_.end(), is_identifier_part) - rest_.begin());
+    token.text =
+        take(std::find_if_not(rest_.begin() + 1, rest_.end(), is_identifier_part) - rest_.begin());
     token.spelling = to_utf8(token.text);
   } else if (at() == '"' || at() == '\'') {
     read_string(token);

@@ -37,10 +37,10 @@ struct OperatorInfo {
   Precedence precedence;
 };
 
-constexpr OperatorInfo info_of(Op op) {
+inline constexpr auto kOperators = [] {
   using enum Precedence;
   // clang-format off
-  constexpr auto kOperators = std::to_array<OperatorInfo>({
+  return std::to_array<OperatorInfo>({
       {"", Primary},
       {",", Comma}, {"??", Nullish}, {"||", Or}, {"&&", And},
       {"|", BitOr}, {"^", BitXor}, {"&", BitAnd},
@@ -56,13 +56,17 @@ constexpr OperatorInfo info_of(Op op) {
       {"var", Primary}, {"let", Primary}, {"const", Primary},
   });
   // clang-format on
-  return kOperators[static_cast<std::size_t>(op)];
-}
+}();
+
+constexpr const OperatorInfo& info_of(Op op) { return kOperators[static_cast<std::size_t>(op)]; }
 
 /// Looks among the operators from `first` to `last`.
 constexpr std::optional<Op> operator_spelled(std::string_view spelling, Op first, Op last) {
   for (auto op = static_cast<int>(first); op <= static_cast<int>(last); ++op) {
-    if (info_of(static_cast<Op>(op)).spelling == spelling) return static_cast<Op>(op);
+    const std::string_view known = info_of(static_cast<Op>(op)).spelling;
+    if (known.size() == spelling.size() && (known.empty() || known[0] == spelling[0]) &&
+        known == spelling)
+      return static_cast<Op>(op);
   }
   return std::nullopt;
 }

@@ -144,7 +144,8 @@ NodeId Parser::add(Node node, std::span<const NodeId> children) {
 }
 
 Symbol Parser::binding_name() {
-  if (token_.kind != TokenKind::Word || is_reserved(token_.spelling) || at_private_name()) unexpected("a name");
+  if (token_.kind != TokenKind::Word || is_reserved(token_.spelling) || at_private_name())
+    unexpected("a name");
   const Symbol name = program_.symbols.intern(token_.text);
   advance();
   return name;
@@ -167,7 +168,9 @@ NodeId Parser::word_as(Kind kind) {
 // Patterns are read as expressions first, since only a later `=` or `=>` tells them apart.
 void Parser::check_pattern(NodeId pattern, bool allows_members) {
   const Node& node = program_[pattern];
-  if (node.kind == Kind::Identifier && node.name != "this"_name && node.name != "super"_name && node.name != "new.target"_name) return;
+  if (node.kind == Kind::Identifier && node.name != "this"_name && node.name != "super"_name &&
+      node.name != "new.target"_name)
+    return;
   if (allows_members && (node.kind == Kind::Member || node.kind == Kind::Index)) return;
   if (!is_bare(pattern, Kind::Array) && !is_bare(pattern, Kind::Object) &&
       node.kind != Kind::Parameters) {

@@ -9,7 +9,8 @@
 namespace loopcheck {
 
 /// Recursive descent. parser.cpp has the token handling, and parser_statements.cpp and
-/// parser_expressions.cpp and parser_members.cpp the grammar. Checks that need scopes are the compiler's.
+/// parser_expressions.cpp and parser_members.cpp the grammar. Checks that need scopes are the
+/// compiler's.
 class Parser {
  public:
   explicit Parser(std::u16string_view source);
@@ -37,7 +38,9 @@ class Parser {
     bool has_comma = false;
   };
 
-  bool at(std::string_view spelling) const { return token_.spelling == spelling; }
+  bool at(std::string_view spelling) const {
+    return token_.spelling[0] == spelling[0] && token_.spelling == spelling;
+  }
   bool at_async_function() const;
   bool at_private_name() const { return token_.spelling.starts_with('#'); }
   /// Whether no expression can start here.

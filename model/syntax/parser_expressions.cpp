@@ -48,7 +48,10 @@ NodeId Parser::assignment() {
 }
 
 bool Parser::at_closer() const {
-  return token_.kind == TokenKind::End || (token_.spelling.size() == 1 && std::string_view(")]},;:=").find(token_.spelling) != std::string_view::npos) || at("in");
+  return token_.kind == TokenKind::End ||
+         (token_.spelling.size() == 1 &&
+          std::string_view(")]},;:=").find(token_.spelling) != std::string_view::npos) ||
+         at("in");
 }
 
 NodeId Parser::yield_expression() {
@@ -88,7 +91,8 @@ NodeId Parser::unary() {
   if (node.op != Op::None || at("await")) {
     const Nested nested(*this);
     advance();
-    if (node.op == Op::None && at_closer()) refuse(node.position, "`await` as a name", "choose another");
+    if (node.op == Op::None && at_closer())
+      refuse(node.position, "`await` as a name", "choose another");
     const NodeId operand = unary();
     if (is_bare_arrow(operand)) {
       throw InputError(node.position, "syntax error: an operand here needs parentheses");
@@ -189,11 +193,14 @@ NodeId Parser::primary() {
   if (at("false")) return word_as(Kind::False);
   if (at("null")) return word_as(Kind::Null);
   if (at("class")) return class_definition(Kind::Class);
-  if (at("this") || at("super") || (at_private_name() && lexer_.peek().spelling == "in")) return word_as(Kind::Identifier);
+  if (at("this") || at("super") || (at_private_name() && lexer_.peek().spelling == "in"))
+    return word_as(Kind::Identifier);
 
   Node function_node = here(Kind::Function);
   if (const Token next = at("async") ? lexer_.peek() : Token{};
-      !next.starts_line && (next.spelling == "(" || (next.kind == TokenKind::Word && next.spelling != "of" && next.spelling != "in"))) {
+      !next.starts_line &&
+      (next.spelling == "(" ||
+       (next.kind == TokenKind::Word && next.spelling != "of" && next.spelling != "in"))) {
     advance();
     function_node.flags.async = true;
     std::vector<NodeId> parameters;

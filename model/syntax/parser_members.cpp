@@ -32,8 +32,8 @@ NodeId Parser::class_definition(Kind kind) {
 bool Parser::accept_modifier(std::string_view word) {
   if (!at(word)) return false;
   const Token next = lexer_.peek();
-  const bool key_follows = next.kind != TokenKind::Punctuator || next.spelling == "[" || next.spelling == "*" ||
-                           (word == "static" && next.spelling == "{");
+  const bool key_follows = next.kind != TokenKind::Punctuator || next.spelling == "[" ||
+                           next.spelling == "*" || (word == "static" && next.spelling == "{");
   return key_follows && !(word == "async" && next.starts_line) && accept(word);
 }
 
@@ -42,7 +42,8 @@ NodeId Parser::member(bool in_class) {
   Node method = here(Kind::Function);
   method.flags.method = true;
   node.flags.is_static = in_class && accept_modifier("static");
-  if (node.flags.is_static && at("{")) return add(node, {Program::kEmpty, add(method, {parameter_list({}), block()})});
+  if (node.flags.is_static && at("{"))
+    return add(node, {Program::kEmpty, add(method, {parameter_list({}), block()})});
   NodeFlags& form = method.flags;
   form.async = accept_modifier("async");
   form.generator = accept("*");
@@ -50,13 +51,15 @@ NodeId Parser::member(bool in_class) {
   form.setter = !form.async && !form.generator && !form.getter && accept_modifier("set");
   const bool is_method = form.async || form.generator || form.getter || form.setter;
   if (!in_class && !is_method && token_.kind == TokenKind::Word) {
-    if (const Token next = lexer_.peek(); next.spelling != ":" && next.spelling != "(") return shorthand_property(node);
+    if (const Token next = lexer_.peek(); next.spelling != ":" && next.spelling != "(")
+      return shorthand_property(node);
   }
 
   const NodeId key = member_key(node, in_class);
   if (is_method || at("(")) {
     const NodeId function = parameters_and_body(method);
-    if ((form.getter || form.setter) && program_[program_.child(function, 0)].child_count != (form.setter ? 1 : 0))
+    if ((form.getter || form.setter) &&
+        program_[program_.child(function, 0)].child_count != (form.setter ? 1 : 0))
       throw InputError(node.position, "syntax error: a getter has no parameter, and a setter one");
     return add(node, {key, function});
   }
@@ -79,7 +82,8 @@ NodeId Parser::member_key(Node& property, bool in_class) {
   }
   if (token_.kind == TokenKind::Number) {
     token_.text = to_utf16(number_to_string(token_.number));
-  } else if ((token_.kind != TokenKind::Word && token_.kind != TokenKind::String) || (at_private_name() && !in_class)) {
+  } else if ((token_.kind != TokenKind::Word && token_.kind != TokenKind::String) ||
+             (at_private_name() && !in_class)) {
     unexpected("a property name");
   }
   return word_as(at_private_name() ? Kind::Identifier : Kind::String);
@@ -87,7 +91,8 @@ NodeId Parser::member_key(Node& property, bool in_class) {
 
 NodeId Parser::shorthand_property(Node property) {
   NodeId value = identifier();
-  const NodeId key = add({.kind = Kind::String, .name = program_[value].name, .position = property.position});
+  const NodeId key =
+      add({.kind = Kind::String, .name = program_[value].name, .position = property.position});
   const bool has_default = accept("=");
   if (has_default) value = add(at_start_of(value, Kind::Assign), {value, assignment()});
   const NodeId result = add(property, {key, value});

@@ -27,14 +27,16 @@ NodeId Parser::statement() {
   const NodeId value = expression();
   if (is_bare(value, Kind::Identifier) && accept(":")) {
     check_pattern(value, false);
-    return add({.kind = Kind::Labelled, .name = program_[value].name, .position = node.position}, {sub_statement()});
+    return add({.kind = Kind::Labelled, .name = program_[value].name, .position = node.position},
+               {sub_statement()});
   }
   end_statement();
   return add(node, {value});
 }
 
 NodeId Parser::sub_statement() {
-  if (at("let")) refuse(token_.position, "`let` as a name", "a declaration here needs braces around it");
+  if (at("let"))
+    refuse(token_.position, "`let` as a name", "a declaration here needs braces around it");
   if (at("const") || at("class") || at("function") || at_async_function()) {
     throw InputError(token_.position, "syntax error: a declaration here needs braces around it");
   }
@@ -119,8 +121,10 @@ NodeId Parser::for_statement() {
   if (node.flags.async && node.kind != Kind::ForOf) unexpected("`of`");
   if (node.kind != Kind::For) {
     if (!declares) check_pattern(init, true);
-    if (declares && (program_[init].child_count != 1 || program_.child(program_.child(init, 0), 1) != Program::kEmpty))
-      throw InputError(program_[init].position, "syntax error: this loop declares one variable, with no value");
+    if (declares && (program_[init].child_count != 1 ||
+                     program_.child(program_.child(init, 0), 1) != Program::kEmpty))
+      throw InputError(program_[init].position,
+                       "syntax error: this loop declares one variable, with no value");
     expect(")");
     return add(node, {init, source, sub_statement()});
   }

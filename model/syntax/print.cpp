@@ -75,7 +75,8 @@ class Printer {
       case Kind::Declaration: declaration(id); break;
       case Kind::Break:
       case Kind::Continue:
-        out_.append(kind(id) == Kind::Break ? "break" : "continue").append(program_.text(id).empty() ? "" : " ");
+        out_.append(kind(id) == Kind::Break ? "break" : "continue")
+            .append(program_.text(id).empty() ? "" : " ");
         name(id);
         break;
       case Kind::Return:
@@ -244,7 +245,8 @@ class Printer {
 
   bool starts_like_a_statement(NodeId id) const {
     while (first_part(id) != id) id = first_part(id);
-    return kind(id) == Kind::Object || kind(id) == Kind::Class || (kind(id) == Kind::Function && !program_[id].flags.arrow);
+    return kind(id) == Kind::Object || kind(id) == Kind::Class ||
+           (kind(id) == Kind::Function && !program_[id].flags.arrow);
   }
 
   bool starts_with_call(NodeId id) const {
@@ -292,7 +294,8 @@ class Printer {
       case Kind::Function: function(id); break;
       case Kind::Class: class_definition(id); break;
       case Kind::Yield:
-        out_.append(node.flags.generator ? "yield*" : "yield").append(kind(child(id, 0)) == Kind::Empty ? "" : " ");
+        out_.append(node.flags.generator ? "yield*" : "yield")
+            .append(kind(child(id, 0)) == Kind::Empty ? "" : " ");
         operand(child(id, 0), Precedence::Assignment);
         break;
       case Kind::Spread:
@@ -382,7 +385,8 @@ class Printer {
     const NodeFlags value_flags = program_[value].flags;
     const NodeFlags flags = program_[id].flags;
     if (flags.is_static) out_ += "static ";
-    if (kind(key) == Kind::Empty && kind(value) == Kind::Function) return statement(child(value, 1));
+    if (kind(key) == Kind::Empty && kind(value) == Kind::Function)
+      return statement(child(value, 1));
     if (value_flags.method && value_flags.async) out_ += "async ";
     if (value_flags.method && value_flags.generator) out_ += '*';
     if (value_flags.getter || value_flags.setter) out_ += value_flags.getter ? "get " : "set ";

@@ -19,16 +19,16 @@ enum class Kind : std::uint8_t {
   ExpressionStatement,  // expression
   Declaration,          // declarators; op is Var, Let or Const
   FunctionDeclaration,  // as Function
-  ClassDeclaration,  // as Class
-  Labelled,  // statement; name is the label
+  ClassDeclaration,     // as Class
+  Labelled,             // statement; name is the label
   If,                   // condition, then, else?
   For,                  // init?, condition?, update?, body
   ForOf,                // declaration or pattern, iterable, body
-  ForIn,  // as ForOf
+  ForIn,                // as ForOf
   While,                // condition, body
   DoWhile,              // body, condition
   Switch,               // discriminant, cases
-  Break,  // name is the label, if any
+  Break,                // name is the label, if any
   Continue,
   Return,  // value?
   Throw,   // value
@@ -52,11 +52,11 @@ enum class Kind : std::uint8_t {
   Array,        // elements
   Object,       // Property and Spread nodes
   Function,     // Parameters, then a Block or an arrow's expression
-  Class,  // parent?, then Property nodes; a static block has no key
+  Class,        // parent?, then Property nodes; a static block has no key
   Unary,        // operand
   Update,       // target
   Await,        // operand
-  Yield,  // operand?
+  Yield,        // operand?
   Binary,       // left, right
   Assign,       // target, value; op is None for a plain `=`
   Conditional,  // condition, then, else
@@ -71,17 +71,17 @@ constexpr bool is_statement(Kind kind) { return kind >= Kind::Block && kind <= K
 constexpr bool is_expression(Kind kind) { return kind >= Kind::Number; }
 
 struct NodeFlags {
-  bool async : 1 = false;     // Function, ForOf
+  bool async : 1 = false;      // Function, ForOf
   bool generator : 1 = false;  // Function; Yield, for `yield*`
-  bool getter : 1 = false;  // Function
-  bool setter : 1 = false;  // Function
+  bool getter : 1 = false;     // Function
+  bool setter : 1 = false;     // Function
   bool is_static : 1 = false;  // Property
-  bool field : 1 = false;  // Property
-  bool arrow : 1 = false;     // Function
-  bool method : 1 = false;    // Function
-  bool computed : 1 = false;  // Property
-  bool prefix : 1 = false;    // Update
-  bool optional : 1 = false;  // Member, Index, Call
+  bool field : 1 = false;      // Property
+  bool arrow : 1 = false;      // Function
+  bool method : 1 = false;     // Function
+  bool computed : 1 = false;   // Property
+  bool prefix : 1 = false;     // Update
+  bool optional : 1 = false;   // Member, Index, Call
 
   bool operator==(const NodeFlags&) const = default;
 };

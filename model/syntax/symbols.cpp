@@ -26,14 +26,18 @@ const SymbolTable& SymbolTable::known_names() {
 Symbol SymbolTable::intern(std::u16string_view text) {
   const auto hash = static_cast<std::uint32_t>(std::hash<std::u16string_view>{}(text));
   const std::optional<Symbol> found = find(text, hash);
-  return found ? *found : add(text, SymbolKind::Text);
+  return found ? *found : add(text, SymbolKind::Text, hash);
 }
 
 Symbol SymbolTable::add(std::u16string_view text, SymbolKind kind) {
-  const auto hash = static_cast<std::uint32_t>(std::hash<std::u16string_view>{}(text));
+  return add(text, kind, static_cast<std::uint32_t>(std::hash<std::u16string_view>{}(text)));
+}
+
+Symbol SymbolTable::add(std::u16string_view text, SymbolKind kind, std::uint32_t hash) {
   const auto entry = static_cast<std::uint32_t>(entries_.size());
   if (entries_.size() * 2 >= buckets_.size()) {
-    buckets_.assign(std::max<std::size_t>(128, buckets_.size() * 2), 0);
+    buckets_.assign(std::max<std::size_t>(256, buckets_.size() * 2), 0);
+    characters_.reserve(2 * buckets_.size());
     entries_.reserve(buckets_.size() / 2);
     for (std::uint32_t old = 0; old < entry; ++old) index_entry(old);
   }

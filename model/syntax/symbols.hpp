@@ -108,6 +108,7 @@ class SymbolTable {
   explicit SymbolTable(const SymbolTable* base);
   static const SymbolTable& known_names();
   std::optional<Symbol> find(std::u16string_view text, std::uint32_t hash) const;
+  Symbol add(std::u16string_view text, SymbolKind kind, std::uint32_t hash);
   void index_entry(std::uint32_t entry);
 
   const SymbolTable* base_;

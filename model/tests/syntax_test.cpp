@@ -57,17 +57,16 @@ TEST(Parser, ReadsFilesAsPeopleSaveThem) {
 
 TEST(Refusals, NameThePlaceAndTheConstruct) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"let a = 1;\nclass B {}", "2:1: a class"},
-      {"function* f() {}", "1:1: a generator"},
+      {"let a = 1;\nnew Proxy({}, {});", "2:5: unknown global `Proxy`"},
+      {"function f(a, a = 1) {}", "1:15: "},
+      {"class A { f() { this.#b; } }", "1:22: "},
+      {"class A { constructor() { super(); } }", "1:27: "},
+      {"for (;;) break nowhere;", "1:10: "},
       {"let r = /a/;", "1:9: a regular expression"},
-      {"let o = { get a() {} };", "1:11: a getter"},
       {"await 1;", "1:1: top-level `await`"},
-      {"a: for (;;);", "1:1: a label"},
-      {"for (const k in {});", "1:1: `for...in`"},
       {"1n;", "1:1: BigInt"},
-      {"'😀'; Symbol();", "1:6: unknown global `Symbol`"},
+      {"'😀'; RegExp();", "1:6: unknown global `RegExp`"},
       {"if (false) Math.random();", "1:17: `Math.random`"},
-      {"total = 1;", "1:1: assigning to the global `total`"},
       {"process.nextTick(f);\nfunction f() {}", "1:1: `process` is not in the browser profile"},
       {"import fs from 'fs';", "1:1: `import` needs an ES module"},
       {"let a; { var a; }", "1:5: `a` is already declared"},

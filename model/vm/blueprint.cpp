@@ -45,26 +45,30 @@ Blueprint& Blueprint::only_in(HostSet hosts) {
   return *this;
 }
 
-Blueprint& Blueprint::method(std::string_view name, std::uint8_t length, NativeFunction function_code) {
+Blueprint& Blueprint::method(std::string_view name, std::uint8_t length,
+                             NativeFunction function_code) {
   Member& member = add(name, Member::Role::Method);
   member.length = length;
   member.function = function_code;
   return *this;
 }
 
-Blueprint& Blueprint::methods(std::string_view names, std::uint8_t length, NativeFunction function_code) {
+Blueprint& Blueprint::methods(std::string_view names, std::uint8_t length,
+                              NativeFunction function_code) {
   for_each_word(names, [&](std::string_view name) { method(name, length, function_code); });
   return *this;
 }
 
-Blueprint& Blueprint::accessor(std::string_view name, NativeFunction getter, NativeFunction setter) {
+Blueprint& Blueprint::accessor(std::string_view name, NativeFunction getter,
+                               NativeFunction setter) {
   Member& member = add(name, Member::Role::Accessor);
   member.function = getter;
   member.setter = setter;
   return *this;
 }
 
-Blueprint& Blueprint::computed(std::string_view name, NativeFunction compute, Attributes attributes, Intrinsic shape) {
+Blueprint& Blueprint::computed(std::string_view name, NativeFunction compute, Attributes attributes,
+                               Intrinsic shape) {
   Member& member = add(name, Member::Role::Computed);
   member.function = compute;
   member.attributes = attributes;
@@ -73,14 +77,16 @@ Blueprint& Blueprint::computed(std::string_view name, NativeFunction compute, At
 }
 
 Blueprint& Blueprint::intrinsic(std::string_view name, Intrinsic value, Attributes attributes) {
-  Member& member = add(name, Member::Role::Intrinsic);
+  Member& member = add(name, Member::Role::BuiltIn);
   member.intrinsic = value;
   member.attributes = attributes;
   return *this;
 }
 
 Blueprint& Blueprint::from_library(LibraryName library, std::string_view names) {
-  for_each_word(names, [&](std::string_view name) { add(name, Member::Role::FromLibrary).library = library; });
+  for_each_word(names, [&](std::string_view name) {
+    add(name, Member::Role::FromLibrary).library = library;
+  });
   return *this;
 }
 
@@ -88,12 +94,14 @@ Blueprint& Blueprint::tag(std::string_view text) {
   tag_text = to_utf16(text);
   return computed(
       "Symbol.toStringTag",
-      [](const Call& call) { return Completion{call.realm.heap.string(call.self.object()->blueprint->tag_text)}; },
+      [](const Call& call) {
+        return Completion{call.realm.heap.string(call.self.object()->blueprint->tag_text)};
+      },
       kReadOnly);
 }
 
-Blueprint& Blueprint::function(std::string_view name, std::uint8_t length, NativeFunction function_code,
-                               Intrinsic instances) {
+Blueprint& Blueprint::function(std::string_view name, std::uint8_t length,
+                               NativeFunction function_code, Intrinsic instances) {
   code = described(name, Member::Role::Method);
   code->length = length;
   code->function = function_code;
@@ -119,7 +127,8 @@ Blueprint& Blueprint::opaque() {
   return *this;
 }
 
-const Member* Blueprint::find(const SymbolTable& symbols, std::u16string_view text, Symbol key) const {
+const Member* Blueprint::find(const SymbolTable& symbols, std::u16string_view text,
+                              Symbol key) const {
   const auto found = std::ranges::find(members_, text, &Member::text);
   return found == members_.end() || symbols.kind(key) != SymbolKind::Text ? nullptr : &*found;
 }
@@ -153,8 +162,10 @@ Property* build_member(Realm& realm, Object& object, Symbol key, const Member& m
       value = member.function({realm, computer, &object, {}}).value;
       break;
     }
-    case Member::Role::Intrinsic: value = &realm.intrinsic(member.intrinsic); break;
-    case Member::Role::FromLibrary: value = exports_of(realm, member.library()).entry(key)->value; break;
+    case Member::Role::BuiltIn: value = &realm.intrinsic(member.intrinsic); break;
+    case Member::Role::FromLibrary:
+      value = exports_of(realm, member.library()).entry(key)->value;
+      break;
   }
   return &object.define(realm.heap, key, value, member.attributes);
 }

@@ -23,7 +23,7 @@ using HostSet = unsigned;
 inline constexpr HostSet kEveryHost = ~0U;
 
 struct Member {
-  enum class Role : std::uint8_t { Method, Accessor, Computed, Intrinsic, FromLibrary };
+  enum class Role : std::uint8_t { Method, Accessor, Computed, BuiltIn, FromLibrary };
 
   std::u16string text;
   /// The empty name, unless it is a known one.
@@ -50,7 +50,8 @@ class Blueprint {
   Blueprint& method(std::string_view name, std::uint8_t length, NativeFunction code);
   /// Names are separated by spaces, here and below.
   Blueprint& methods(std::string_view names, std::uint8_t length, NativeFunction code);
-  Blueprint& accessor(std::string_view name, NativeFunction getter, NativeFunction setter = nullptr);
+  Blueprint& accessor(std::string_view name, NativeFunction getter,
+                      NativeFunction setter = nullptr);
   Blueprint& computed(std::string_view name, NativeFunction code, Attributes attributes = kHidden,
                       Intrinsic shape = nullptr);
   Blueprint& intrinsic(std::string_view name, Intrinsic value, Attributes attributes = kHidden);
@@ -59,7 +60,8 @@ class Blueprint {
   /// Sets Symbol.toStringTag.
   Blueprint& tag(std::string_view text);
   /// Makes the object a function, and with `instances` a constructor.
-  Blueprint& function(std::string_view name, std::uint8_t length, NativeFunction code, Intrinsic instances = nullptr);
+  Blueprint& function(std::string_view name, std::uint8_t length, NativeFunction code,
+                      Intrinsic instances = nullptr);
   /// Members that real JavaScript has. Looking for one is refused, since undefined would be wrong.
   Blueprint& lacks(std::string_view names);
   /// The real object has more members than can be listed, so any other is refused.

@@ -16,7 +16,8 @@ void name_function(Realm& realm, Value function, Symbol key, Definition how) {
 /// A getter and a setter of one name are one property.
 Value joined_with(Realm& realm, Value earlier, Value function, Definition how) {
   if (!how.is_getter && !how.is_setter) return function;
-  auto* accessor = earlier.is(Value::Type::Accessor) ? earlier.accessor() : realm.heap.make<Accessor>();
+  auto* accessor =
+      earlier.is(Value::Type::Accessor) ? earlier.accessor() : realm.heap.make<Accessor>();
   (how.is_getter ? accessor->getter : accessor->setter) = function;
   return accessor;
 }
@@ -28,7 +29,8 @@ void define_member(Realm& realm, Object& object, Symbol key, Value value, Defini
   const Property* earlier = object.entry(key);
   if (earlier != nullptr && !earlier->attributes.configurable)
     realm.raise("TypeError"_name, "Cannot redefine property: " + realm.utf8(key));
-  object.define(realm.heap, key, joined_with(realm, earlier == nullptr ? Value() : earlier->value, value, how),
+  object.define(realm.heap, key,
+                joined_with(realm, earlier == nullptr ? Value() : earlier->value, value, how),
                 {.enumerable = !how.is_hidden});
 }
 
@@ -38,9 +40,11 @@ Object& link_class(Realm& realm, Closure& constructor, Value parent) {
     prototype->prototype = nullptr;
   } else if (!parent.is(Value::Type::Hole)) {
     if (!is_constructor(parent))
-      realm.raise("TypeError"_name, "Class extends value " + describe_thrown(realm, parent) + " is not a constructor or null");
+      realm.raise("TypeError"_name, "Class extends value " + describe_thrown(realm, parent) +
+                                        " is not a constructor or null");
     const Value inherited = get(realm, parent, "prototype"_name);
-    prototype->prototype = inherited.is(Value::Type::Null) ? nullptr : &require_object(realm, inherited);
+    prototype->prototype =
+        inherited.is(Value::Type::Null) ? nullptr : &require_object(realm, inherited);
     constructor.prototype = parent.object();
   }
   prototype->define(realm.heap, "constructor"_name, &constructor, kHidden);
@@ -48,14 +52,18 @@ Object& link_class(Realm& realm, Closure& constructor, Value parent) {
   return *prototype;
 }
 
-void add_class_element(Realm& realm, Closure& constructor, Symbol key, Value value, Definition how) {
-  if (constructor.elements == nullptr) constructor.elements = realm.heap.make<std::pmr::vector<ClassElement>>(&realm.heap);
-  if (how.names_function) name_function(realm, value, key, how);
+void add_class_element(Realm& realm, Closure& constructor, Symbol key, Value value,
+                       Definition how) {
+  if (constructor.elements == nullptr)
+    constructor.elements = realm.heap.make<std::pmr::vector<ClassElement>>(&realm.heap);
+  if (how.names_function && !how.is_field) name_function(realm, value, key, how);
   for (const ClassElement& earlier : *constructor.elements) {
     realm.budget.spend_steps(1);
-    if (earlier.key == key && earlier.value.is(Value::Type::Accessor)) return void(joined_with(realm, earlier.value, value, how));
+    if (earlier.key == key && earlier.value.is(Value::Type::Accessor))
+      return void(joined_with(realm, earlier.value, value, how));
   }
-  constructor.elements->push_back({key, joined_with(realm, {}, value, how), how.is_field != 0, how.is_static != 0});
+  constructor.elements->push_back({key, joined_with(realm, {}, value, how), how.is_field != 0,
+                                   how.is_static != 0, how.names_function != 0});
 }
 
 void initialize_elements(Realm& realm, Object& target, const Closure& constructor, bool statics) {
@@ -64,10 +72,14 @@ void initialize_elements(Realm& realm, Object& target, const Closure& constructo
     for (const ClassElement& element : *constructor.elements) {
       if (element.is_field != fields || element.is_static != statics) continue;
       const Value value = fields ? realm.call(element.value, &target) : element.value;
+      if (fields && element.names_function) name_function(realm, value, element.key, {});
       // A static block is a field with no name.
       if (element.key == "%class"_name) continue;
-      if (realm.symbols.kind(element.key) == SymbolKind::Private ? target.entry(element.key) != nullptr : !target.is_extensible)
-        realm.raise("TypeError"_name, "Cannot initialize " + realm.utf8(element.key) + " on this object");
+      if (realm.symbols.kind(element.key) == SymbolKind::Private
+              ? target.entry(element.key) != nullptr
+              : !target.is_extensible)
+        realm.raise("TypeError"_name,
+                    "Cannot initialize " + realm.utf8(element.key) + " on this object");
       put_property(realm, target, {element.key, {.writable = fields}, value});
     }
   }

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/text.hpp"
 #include "model/vm/builtins/collections.hpp"
 #include "model/vm/operations.hpp"
 #include "model/vm/realm.hpp"
-#include "model/text.hpp"
 
 namespace loopcheck {
 namespace {
@@ -92,7 +92,8 @@ std::vector<Text> in_columns(const std::vector<Text>& entries, std::size_t count
 /// A property's text if it is a stored string, so that no code of the program runs.
 Text plain_text(Realm& realm, Object& object, Symbol key) {
   const std::optional<Property> found = find_property(realm, &object, key);
-  return found && found->value.is(Type::String) ? Text(realm.heap.text(found->value.string())) : u"";
+  return found && found->value.is(Type::String) ? Text(realm.heap.text(found->value.string()))
+                                                : u"";
 }
 
 Text error_text(Realm& realm, Object& error) {
@@ -137,16 +138,19 @@ class Inspector {
   }
 
   static Text show_accessor(const Accessor& accessor) {
-    if (accessor.setter.is_undefined()) return accessor.getter.is_undefined() ? u"undefined" : u"[Getter]";
+    if (accessor.setter.is_undefined())
+      return accessor.getter.is_undefined() ? u"undefined" : u"[Getter]";
     return accessor.getter.is_undefined() ? u"[Setter]" : u"[Getter/Setter]";
   }
 
-  /// The name of the nearest constructor that the object is an instance of. Nothing without a prototype.
+  /// The name of the nearest constructor that the object is an instance of. Nothing without a
+  /// prototype.
   std::optional<Text> class_name(Object& object) {
     for (Object* holder = object.prototype; holder != nullptr; holder = holder->prototype) {
       const std::optional<Property> maker = own_property(realm_, *holder, "constructor"_name);
       if (!maker || !maker->value.is(Type::Object) || !is_callable(maker->value)) continue;
-      if (const Text name = plain_text(realm_, *maker->value.object(), "name"_name); !name.empty()) return name;
+      if (const Text name = plain_text(realm_, *maker->value.object(), "name"_name); !name.empty())
+        return name;
     }
     return std::nullopt;
   }
@@ -157,28 +161,38 @@ class Inspector {
       Text text = error_text(realm_, object);
       const Text name = plain_text(realm_, object, "name"_name);
       // Node puts in the name of a subclass that has not named itself.
-      if (const Text maker = class_name(object).value_or(u""); name == u"Error" && maker.ends_with(name)) text.replace(0, name.size(), maker);
+      if (const Text maker = class_name(object).value_or(u"");
+          name == u"Error" && maker.ends_with(name))
+        text.replace(0, name.size(), maker);
       return path_.empty() ? text : u"[" + text + u"]";
     }
     if (!object.is_callable) return {};
     const Text name = plain_text(realm_, object, "name"_name);
     const Closure* closure = as<Closure>(&object);
     if (closure != nullptr && closure->code->is_class) {
-      const Text parent = closure->code->is_derived && object.prototype != nullptr ? plain_text(realm_, *object.prototype, "name"_name) : u"";
-      return u"[class " + (name.empty() ? u"(anonymous)" : name) + (parent.empty() ? u"" : u" extends " + parent) + u"]";
+      const Text parent = closure->code->is_derived && object.prototype != nullptr
+                              ? plain_text(realm_, *object.prototype, "name"_name)
+                              : u"";
+      return u"[class " + (name.empty() ? u"(anonymous)" : name) +
+             (parent.empty() ? u"" : u" extends " + parent) + u"]";
     }
-    return u"[" + class_name(object).value_or(u"Function") + (name.empty() ? u" (anonymous)" : u": " + name) + u"]";
+    return u"[" + class_name(object).value_or(u"Function") +
+           (name.empty() ? u" (anonymous)" : u": " + name) + u"]";
   }
 
   /// As `Map(2) `, `Object [Generator] ` or nothing.
   Text type_of(Object& object) {
     const std::optional<Text> name = class_name(object);
     if (!name) return u"[Object: null prototype] ";
-    if (const Array* array = as<Array>(&object)) return array->kind == Array::Kind::Array ? u"" : u"[Arguments] ";
+    if (const Array* array = as<Array>(&object))
+      return array->kind == Array::Kind::Array ? u"" : u"[Arguments] ";
     Text text = *name;
-    if (const Collection* collection = as<Collection>(&object)) text += to_utf16(fmt::format("({})", collection->places.size()));
+    if (const Collection* collection = as<Collection>(&object))
+      text += to_utf16(fmt::format("({})", collection->places.size()));
     const std::optional<Property> own_tag = own_property(realm_, object, "Symbol.toStringTag"_name);
-    const Text tag = own_tag && own_tag->attributes.enumerable ? u"" : plain_text(realm_, object, "Symbol.toStringTag"_name);
+    const Text tag = own_tag && own_tag->attributes.enumerable
+                         ? u""
+                         : plain_text(realm_, object, "Symbol.toStringTag"_name);
     if (!tag.empty() && tag != name) text += u" [" + tag + u"]";
     return text == u"Object" ? u"" : text + u" ";
   }
@@ -188,9 +202,11 @@ class Inspector {
     if (const PromiseObject* promise = as<PromiseObject>(&object)) return {show_state(*promise)};
     std::vector<Text> entries;
     if (const Collection* collection = as<Collection>(&object)) {
-      if (collection->places.size() > kMostItems) realm_.refuse("logging so large a Map or Set", "log its size");
+      if (collection->places.size() > kMostItems)
+        realm_.refuse("logging so large a Map or Set", "log its size");
       for (const auto& [key, item] : collection->entries) {
-        if (!key.is(Type::Hole)) entries.push_back(collection->is_map ? show(key) + u" => " + show(item) : show(key));
+        if (!key.is(Type::Hole))
+          entries.push_back(collection->is_map ? show(key) + u" => " + show(item) : show(key));
       }
     }
     return entries;
@@ -199,7 +215,8 @@ class Inspector {
   Text show_object(Value value) {
     Object& object = *value.object();
     if (is_opaque(object))
-      realm_.refuse("logging a Date, an object of the host or the result of simulated I/O", "log one of its properties");
+      realm_.refuse("logging a Date, an object of the host or the result of simulated I/O",
+                    "log one of its properties");
     if (std::ranges::find(path_, &object) != path_.end()) {
       if (cycle_number(object) == 0) cycle_heads_.push_back(&object);
       return to_utf16(fmt::format("[Circular *{}]", cycle_number(object)));
@@ -209,14 +226,18 @@ class Inspector {
     const auto* array = as<Array>(value);
     const Text opener = (prefix.empty() ? type_of(object) : u"") + (array != nullptr ? u"[" : u"{");
     const std::vector<Symbol> keys = shown_keys(object);
-    const bool has_contents = (array != nullptr && array->size() > 0) || as<PromiseObject>(value) != nullptr ||
-                              (as<Collection>(value) != nullptr && !as<Collection>(value)->places.empty());
-    if (keys.empty() && !has_contents) return prefix.empty() ? opener + (array != nullptr ? u"]" : u"}") : prefix;
-    if (std::ssize(path_) > max_depth_) return u"[" + class_name(object).value_or(u"Object: null prototype") + u"]";
+    const bool has_contents =
+        (array != nullptr && array->size() > 0) || as<PromiseObject>(value) != nullptr ||
+        (as<Collection>(value) != nullptr && !as<Collection>(value)->places.empty());
+    if (keys.empty() && !has_contents)
+      return prefix.empty() ? opener + (array != nullptr ? u"]" : u"}") : prefix;
+    if (std::ssize(path_) > max_depth_)
+      return u"[" + class_name(object).value_or(u"Object: null prototype") + u"]";
 
     path_.push_back(&object);
     std::vector<Text> entries = show_contents(object);
-    for (const Symbol key : keys) entries.push_back(show_key(key) + u": " + show(object.entry(key)->value));
+    for (const Symbol key : keys)
+      entries.push_back(show_key(key) + u": " + show(object.entry(key)->value));
     path_.pop_back();
 
     if (const std::size_t number = cycle_number(object); number != 0) {
@@ -230,7 +251,8 @@ class Inspector {
     std::vector<Symbol> keys = own_keys(realm_, object, true);
     // An array's elements are not among its entries, and an error's heading has said these two.
     std::erase_if(keys, [&](Symbol key) {
-      return object.entry(key) == nullptr || (as<Error>(&object) != nullptr && (key == "name"_name || key == "message"_name));
+      return object.entry(key) == nullptr ||
+             (as<Error>(&object) != nullptr && (key == "name"_name || key == "message"_name));
     });
     return keys;
   }
@@ -249,7 +271,8 @@ class Inspector {
   Text show_key(Symbol key) const {
     const std::u16string_view text = realm_.symbols.text(key);
     if (realm_.symbols.kind(key) != SymbolKind::Text) {
-      realm_.note_inexact_output("the program logs a symbol as a key, which Node 20 puts in brackets");
+      realm_.note_inexact_output(
+          "the program logs a symbol as a key, which Node 20 puts in brackets");
       return describe_symbol(realm_, key);
     }
     const bool is_plain = is_identifier_name(text) && std::ranges::none_of(text, [](char16_t unit) {

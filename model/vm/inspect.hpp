@@ -13,7 +13,6 @@ std::u16string inspect(Realm& realm, Value value, int max_depth = 2);
 std::string describe_thrown(Realm& realm, Value value);
 
 /// As JSON.stringify; nothing for a value that JSON has no form for.
-std::optional<std::u16string> to_json(Realm& realm, Value value,
-                                      std::u16string_view indent = {});
+std::optional<std::u16string> to_json(Realm& realm, Value value, std::u16string_view indent = {});
 
 }  // namespace loopcheck

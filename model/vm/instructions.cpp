@@ -15,19 +15,25 @@ void Machine::execute_on_variables(const Instruction& instruction) {
       if (is_strict()) load_global(symbol(operand), false);
       set_index(realm_, realm_.global, realm_.string(symbol(operand)), peek(), is_strict());
       break;
-    case Opcode::RejectConstantStore: realm_.raise("TypeError"_name, "Assignment to constant variable.");
+    case Opcode::RejectConstantStore:
+      realm_.raise("TypeError"_name, "Assignment to constant variable.");
     case Opcode::CoerceThis:
       if (peek().is_nullish()) peek() = realm_.global;
-      if (peek().is_primitive()) realm_.refuse("a primitive as `this` outside strict code", "add \"use strict\"");
+      if (peek().is_primitive())
+        realm_.refuse("a primitive as `this` outside strict code", "add \"use strict\"");
       break;
     case Opcode::BindThis:
     case Opcode::BindCapturedThis: {
-      Value& self = instruction.code == Opcode::BindThis ? contents(slots_[operand]) : captured(operand);
-      if (!self.is(Value::Type::Hole)) realm_.raise("ReferenceError"_name, "Super constructor may only be called once");
+      Value& self =
+          instruction.code == Opcode::BindThis ? contents(slots_[operand]) : captured(operand);
+      if (!self.is(Value::Type::Hole))
+        realm_.raise("ReferenceError"_name, "Super constructor may only be called once");
       self = peek();
       break;
     }
-    case Opcode::PushNewTarget: push(frames_.back().new_target == nullptr ? Value() : frames_.back().new_target); break;
+    case Opcode::PushNewTarget:
+      push(frames_.back().new_target == nullptr ? Value() : frames_.back().new_target);
+      break;
     case Opcode::Stringify: peek() = to_string(realm_, peek()); break;
     default: execute_on_objects(instruction);
   }
@@ -41,30 +47,43 @@ void Machine::execute_on_objects(const Instruction& instruction) {
   };
   switch (instruction.code) {
     case Opcode::GetIndex: return leave_one(2, get_index(realm_, peek(1), peek()));
-    case Opcode::SetIndex: set_index(realm_, peek(1), peek(), peek(2), is_strict()); return leave_one(3, peek(2));
-    case Opcode::DeleteIndex: return leave_one(2, delete_index(realm_, peek(1), peek(), is_strict()));
-    case Opcode::GetSuper: return leave_one(3, get_for(realm_, peek(1).object()->prototype, to_key(realm_, peek()), peek(2)));
-    case Opcode::PrototypeOf: return leave_one(1, peek().object()->prototype == nullptr ? Value() : peek().object()->prototype);
+    case Opcode::SetIndex:
+      set_index(realm_, peek(1), peek(), peek(2), is_strict());
+      return leave_one(3, peek(2));
+    case Opcode::DeleteIndex:
+      return leave_one(2, delete_index(realm_, peek(1), peek(), is_strict()));
+    case Opcode::GetSuper:
+      return leave_one(
+          3, get_for(realm_, peek(1).object()->prototype, to_key(realm_, peek()), peek(2)));
+    case Opcode::PrototypeOf:
+      return leave_one(
+          1, peek().object()->prototype == nullptr ? Value() : peek().object()->prototype);
     case Opcode::ToKey: return leave_one(1, value_of_key(realm_, to_key(realm_, peek())));
     case Opcode::NewArray: return push(realm_.new_array());
     case Opcode::Append: as<Array>(peek(1))->push(peek()); return leave_one(2, peek(1));
     case Opcode::NewObject: return push(realm_.new_object());
     case Opcode::Define:
-      define_member(realm_, *peek(2).object(), to_key(realm_, peek(1)), peek(), Definition::from_bits(operand));
+      define_member(realm_, *peek(2).object(), to_key(realm_, peek(1)), peek(),
+                    Definition::from_bits(operand));
       return leave_one(3, peek(2));
-    case Opcode::DefineAll: copy_properties(realm_, *peek(1).object(), peek()); return leave_one(2, peek(1));
+    case Opcode::DefineAll:
+      copy_properties(realm_, *peek(1).object(), peek());
+      return leave_one(2, peek(1));
     case Opcode::SetPrototype:
-      if (!peek().is_primitive() || peek().is(Value::Type::Null)) peek(1).object()->prototype = peek().is_primitive() ? nullptr : peek().object();
+      if (!peek().is_primitive() || peek().is(Value::Type::Null))
+        peek(1).object()->prototype = peek().is_primitive() ? nullptr : peek().object();
       return leave_one(2, peek(1));
     case Opcode::RequireCoercible:
-      if (peek().is_nullish()) realm_.raise("TypeError"_name, "Cannot destructure undefined or null");
+      if (peek().is_nullish())
+        realm_.raise("TypeError"_name, "Cannot destructure undefined or null");
       return;
     case Opcode::CopyRest: {
       Object* rest = realm_.new_object();
       copy_properties(realm_, *rest, peek(1), as<Array>(peek())->items());
       return leave_one(2, rest);
     }
-    case Opcode::NewPrivateName: return push(realm_.new_symbol(realm_.symbols.text(symbol(operand)), SymbolKind::Private));
+    case Opcode::NewPrivateName:
+      return push(realm_.new_symbol(realm_.symbols.text(symbol(operand)), SymbolKind::Private));
     case Opcode::MakeClass: {
       Object& prototype = link_class(realm_, *as<Closure>(peek()), peek(1));
       peek(1) = peek();
@@ -72,7 +91,8 @@ void Machine::execute_on_objects(const Instruction& instruction) {
       return;
     }
     case Opcode::AddElement:
-      add_class_element(realm_, *as<Closure>(peek(2)), to_key(realm_, peek(1)), peek(), Definition::from_bits(operand));
+      add_class_element(realm_, *as<Closure>(peek(2)), to_key(realm_, peek(1)), peek(),
+                        Definition::from_bits(operand));
       return leave_one(3, peek(2));
     case Opcode::InitializeElements:
       initialize_elements(realm_, *peek(1).object(), *as<Closure>(peek()), operand == 1);
@@ -98,7 +118,8 @@ void Machine::execute_on_iterators(const Instruction& instruction) {
     }
     case Opcode::AppendRest: {
       Iteration& iteration = pop_iteration();
-      while (const std::optional<Value> item = step(realm_, iteration)) as<Array>(peek())->push(*item);
+      while (const std::optional<Value> item = step(realm_, iteration))
+        as<Array>(peek())->push(*item);
       return;
     }
     case Opcode::CallNext: {
@@ -116,14 +137,17 @@ void Machine::execute_on_iterators(const Instruction& instruction) {
       const auto how = static_cast<Resumption>(pop().number());
       Iteration& inner = pop_iteration();
       use_iterator(realm_, inner);
-      const Value method = how == Resumption::Next
-                               ? require_callable(realm_, inner.next)
-                               : get_method(realm_, inner.iterator, how == Resumption::Throw ? "throw"_name : "return"_name);
+      const Value method =
+          how == Resumption::Next
+              ? require_callable(realm_, inner.next)
+              : get_method(realm_, inner.iterator,
+                           how == Resumption::Throw ? "throw"_name : "return"_name);
       if (method.is_undefined()) return jump_if(true, instruction);
       peek() = realm_.call(method, inner.iterator, {peek()});
       return;
     }
-    case Opcode::RejectDelegation: realm_.raise("TypeError"_name, "The iterator does not provide a 'throw' method");
+    case Opcode::RejectDelegation:
+      realm_.raise("TypeError"_name, "The iterator does not provide a 'throw' method");
     default: execute_control(instruction);
   }
 }
@@ -151,7 +175,9 @@ void Machine::execute_control(const Instruction& instruction) {
       push(static_cast<double>(next_ - unit_->code.data()));
       jump_if(true, instruction);
       break;
-    case Opcode::LeaveFinally: next_ = unit_->code.data() + static_cast<std::ptrdiff_t>(pop().number()); break;
+    case Opcode::LeaveFinally:
+      next_ = unit_->code.data() + static_cast<std::ptrdiff_t>(pop().number());
+      break;
     case Opcode::DropOperands: {
       const Value kept = pop();
       top_ = slots_ + frames_.back().closure->code->slot_count;
@@ -163,7 +189,8 @@ void Machine::execute_control(const Instruction& instruction) {
       const std::span<const Value> arguments = as<Array>(pop())->items();
       require_room(arguments.size() + 1);
       top_ = std::ranges::copy(arguments, top_).out;
-      instruction.code == Opcode::CallSpread ? call_on_stack(arguments.size()) : construct_on_stack(arguments.size());
+      instruction.code == Opcode::CallSpread ? call_on_stack(arguments.size())
+                                             : construct_on_stack(arguments.size());
       break;
     }
     case Opcode::StartGenerator: {
@@ -174,12 +201,11 @@ void Machine::execute_control(const Instruction& instruction) {
     }
     case Opcode::Yield: {
       const Value yielded = pop();
-      suspend(Coroutine::State::Yielded, instruction.operand == 1 ? new_result(realm_, yielded, false) : yielded);
+      suspend(Coroutine::State::Yielded,
+              instruction.operand == 1 ? new_result(realm_, yielded, false) : yielded);
       break;
     }
-    case Opcode::AwaitReturned:
-      try {
-        await(Rule::AsyncGenerator);
+    case Opcode::AwaitReturned: try { await(Rule::AsyncGenerator);
       } catch (const Thrown& thrown) {
         push(thrown.value);
         push(static_cast<double>(Resumption::Throw));
@@ -191,7 +217,9 @@ void Machine::execute_control(const Instruction& instruction) {
       jump_if(how == Resumption::Next, instruction);
       break;
     }
-    case Opcode::Import: push(realm_.import_module(realm_.symbols.text(symbol(instruction.operand)))); break;
+    case Opcode::Import:
+      push(realm_.import_module(realm_.symbols.text(symbol(instruction.operand))));
+      break;
     default: realm_.expect_click(pop(), (*unit_->program)[instruction.node].number);
   }
 }

@@ -17,7 +17,8 @@ const Blueprint& closure_members();
 const Blueprint& native_members();
 Completion length_of_function(const Call& call);
 Completion name_of_function(const Call& call);
-/// The `constructor` of the prototype that is the receiver. It would compile text, so calling it is refused.
+/// The `constructor` of the prototype that is the receiver. It would compile text, so calling it is
+/// refused.
 Completion unusable_function_constructor(const Call& call);
 
 const Blueprint& array_constructor();

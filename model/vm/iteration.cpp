@@ -16,7 +16,8 @@ Iteration& iteration_from(Realm& realm, Value iterable, Value method) {
 }
 
 Value iterator_method(Realm& realm, Value iterable) {
-  const Value method = iterable.is_nullish() ? Value() : get(realm, iterable, "Symbol.iterator"_name);
+  const Value method =
+      iterable.is_nullish() ? Value() : get(realm, iterable, "Symbol.iterator"_name);
   if (is_callable(method)) return method;
   if (!iterable.is_primitive() && is_opaque(*iterable.object()))
     realm.refuse("iterating over an object of the host", kSeeTheManual);
@@ -24,10 +25,12 @@ Value iterator_method(Realm& realm, Value iterable) {
 }
 
 // AsyncFromSyncIteratorContinuation
-PromiseObject* continue_from_sync(Realm& realm, Iteration& plain, Value result, bool closes, const Capability& capability) {
+PromiseObject* continue_from_sync(Realm& realm, Iteration& plain, Value result, bool closes,
+                                  const Capability& capability) {
   const bool is_done = is_truthy(get(realm, require_result(realm, result), "done"_name));
   const Value value = get(realm, result, "value"_name);
-  const Completion wrapped = attempt([&] { return realm.promises.resolved(value, Rule::ForAwait); });
+  const Completion wrapped =
+      attempt([&] { return realm.promises.resolved(value, Rule::ForAwait); });
   if (wrapped.threw && closes && !is_done) close_quietly(realm, plain);
   const NativeFunction unwrap = [](const Call& call) {
     return Completion{new_result(call.realm, call[0], call.callee.value.boolean())};
@@ -37,7 +40,8 @@ PromiseObject* continue_from_sync(Realm& realm, Iteration& plain, Value result, 
     return Completion{call[0], true};
   };
   realm.promises.react(*as<PromiseObject>(value_of(wrapped)), realm.new_native(unwrap, is_done),
-                       closes && !is_done ? realm.new_native(close, &plain) : Value(), Rule::ForAwait, capability);
+                       closes && !is_done ? realm.new_native(close, &plain) : Value(),
+                       Rule::ForAwait, capability);
   return as<PromiseObject>(capability.promise);
 }
 
@@ -47,11 +51,13 @@ Completion call_sync_method(const Call& call) {
   Iteration& plain = *as<Iteration>(call.self.object()->entry("value"_name)->value);
   const Capability capability = realm.promises.new_capability(Rule::ForAwait);
   const Completion started = attempt([&]() -> Value {
-    const Value method = call.name() == "next"_name ? plain.next : get_method(realm, plain.iterator, call.name());
+    const Value method =
+        call.name() == "next"_name ? plain.next : get_method(realm, plain.iterator, call.name());
     if (method.is_undefined() && call.name() == "return"_name)
       return value_of(realm.promises.settle(capability, {new_result(realm, call[0], true)}));
     if (method.is_undefined() && call.name() == "throw"_name) {
-      if (const std::optional<Value> result = call_return(realm, plain)) require_result(realm, *result);
+      if (const std::optional<Value> result = call_return(realm, plain))
+        require_result(realm, *result);
       realm.raise("TypeError"_name, "The iterator does not provide a 'throw' method");
     }
     const Value result = realm.call(method, plain.iterator, call.arguments);
@@ -62,7 +68,8 @@ Completion call_sync_method(const Call& call) {
 }
 
 const Blueprint& async_from_sync_prototype() {
-  static const Blueprint blueprint = Blueprint(nullptr).methods("next return throw", 1, call_sync_method);
+  static const Blueprint blueprint =
+      Blueprint(nullptr).methods("next return throw", 1, call_sync_method);
   return blueprint;
 }
 
@@ -92,14 +99,18 @@ Iteration& open_iteration(Realm& realm, Value iterable) {
 }
 
 void use_iterator(Realm& realm, Iteration& iteration) {
-  if (iteration.array != nullptr) iteration = iteration_from(realm, iteration.iterator, iterator_method(realm, iteration.iterator));
+  if (iteration.array != nullptr)
+    iteration =
+        iteration_from(realm, iteration.iterator, iterator_method(realm, iteration.iterator));
 }
 
 Iteration& open_async_iteration(Realm& realm, Value iterable) {
-  const Value method = iterable.is_nullish() ? Value() : get_method(realm, iterable, "Symbol.asyncIterator"_name);
+  const Value method =
+      iterable.is_nullish() ? Value() : get_method(realm, iterable, "Symbol.asyncIterator"_name);
   if (!method.is_undefined()) return iteration_from(realm, iterable, method);
   Object* wrapper = realm.new_object(async_from_sync_prototype);
-  wrapper->define(realm.heap, "value"_name, &iteration_from(realm, iterable, iterator_method(realm, iterable)));
+  wrapper->define(realm.heap, "value"_name,
+                  &iteration_from(realm, iterable, iterator_method(realm, iterable)));
   Iteration& iteration = *realm.heap.make<Iteration>();
   iteration.iterator = wrapper;
   iteration.next = get(realm, wrapper, "next"_name);
@@ -112,9 +123,11 @@ Iteration& open_keys(Realm& realm, Value object) {
     for (const auto& [key, character] : own_entries(realm, object)) keys->push(realm.string(key));
   }
   std::set<Symbol> seen;
-  for (Object* holder = object.is_primitive() ? nullptr : object.object(); holder != nullptr; holder = holder->prototype) {
+  for (Object* holder = object.is_primitive() ? nullptr : object.object(); holder != nullptr;
+       holder = holder->prototype) {
     for (const Symbol key : own_keys(realm, *holder, true)) {
-      if (realm.symbols.kind(key) == SymbolKind::Text && find_property(realm, object.object(), key)->attributes.enumerable &&
+      if (realm.symbols.kind(key) == SymbolKind::Text &&
+          find_property(realm, object.object(), key)->attributes.enumerable &&
           seen.insert(key).second)
         keys->push(realm.string(key));
     }
@@ -127,7 +140,8 @@ Iteration& open_keys(Realm& realm, Value object) {
 
 Value require_result(Realm& realm, Value result) {
   if (result.is_primitive())
-    realm.raise("TypeError"_name, "Iterator result " + describe_thrown(realm, result) + " is not an object");
+    realm.raise("TypeError"_name,
+                "Iterator result " + describe_thrown(realm, result) + " is not an object");
   return result;
 }
 
@@ -152,7 +166,8 @@ std::optional<Value> unpack(Realm& realm, Iteration& iteration, Value result) {
 std::optional<Value> call_return(Realm& realm, Iteration& iteration) {
   if (iteration.is_done || iteration.array != nullptr) return std::nullopt;
   const Value method = get_method(realm, iteration.iterator, "return"_name);
-  return method.is_undefined() ? std::nullopt : std::optional(realm.call(method, iteration.iterator));
+  return method.is_undefined() ? std::nullopt
+                               : std::optional(realm.call(method, iteration.iterator));
 }
 
 void close_quietly(Realm& realm, Iteration& iteration) {

@@ -32,12 +32,19 @@ std::string callee_text(const Program& program, NodeId id) {
 }  // namespace
 
 Machine::Machine(Realm& realm)
-    : realm_(realm), unit_(&realm.executable), stack_(stack_of_this_thread()), top_(stack_.data()) {}
+    : realm_(realm),
+      unit_(&realm.executable),
+      has_positions_(unit_->has_positions),
+      stack_(stack_of_this_thread()),
+      top_(stack_.data()) {
+  frames_.reserve(16);
+}
 
 Position Machine::position() const {
   const Instruction* next = next_;
   for (auto frame = frames_.rbegin(); frame != frames_.rend(); next = frame++->caller_next) {
-    if (frame->closure->unit == &realm_.executable) return (*realm_.executable.program)[next[-1].node].position;
+    if (frame->closure->unit == &realm_.executable)
+      return (*realm_.executable.program)[next[-1].node].position;
   }
   return {};
 }
@@ -48,7 +55,8 @@ std::uint64_t Machine::call_site() const {
   const Instruction* next = next_;
   for (std::size_t depth = 1; depth <= std::min(kNearest, frames_.size()); ++depth) {
     const Frame& frame = frames_[frames_.size() - depth];
-    site = site * 0x100000001B3 + static_cast<std::uint64_t>(next - frame.closure->unit->code.data());
+    site =
+        site * 0x100000001B3 + static_cast<std::uint64_t>(next - frame.closure->unit->code.data());
     next = frame.caller_next;
   }
   return site;
@@ -56,7 +64,9 @@ std::uint64_t Machine::call_site() const {
 
 Symbol Machine::symbol(std::uint32_t operand) const {
   const Symbol name{operand};
-  return unit_ == &realm_.executable || is_known(name) ? name : realm_.symbols.intern(unit_->program->symbols.text(name));
+  return unit_ == &realm_.executable || is_known(name)
+             ? name
+             : realm_.symbols.intern(unit_->program->symbols.text(name));
 }
 
 void Machine::require_room(std::size_t values) const {
@@ -148,6 +158,10 @@ void Machine::execute(std::size_t floor) {
       case Opcode::StoreCaptured: initialized(captured(operand), instruction) = peek(); break;
       case Opcode::LoadGlobal: push(load_global(symbol(operand), false)); break;
       case Opcode::GetMember: peek() = get(realm_, peek(), symbol(operand)); break;
+      case Opcode::GetMethod:
+        push(peek());
+        peek(1) = get(realm_, peek(), symbol(operand));
+        break;
       case Opcode::NewClosure: make_closure(unit_->functions[operand]); break;
 
       case Opcode::Unary: peek() = apply_unary(realm_, static_cast<Op>(operand), peek()); break;
@@ -161,7 +175,9 @@ void Machine::execute(std::size_t floor) {
 
       case Opcode::Call: call_on_stack(operand); break;
       case Opcode::Construct: construct_on_stack(operand); break;
-      case Opcode::Return: frames_.back().new_target == nullptr ? leave({pop()}) : leave_constructor(pop()); break;
+      case Opcode::Return:
+        frames_.back().new_target == nullptr ? leave({pop()}) : leave_constructor(pop());
+        break;
       case Opcode::Throw: throwing_ = true; break;
       case Opcode::Await: await(static_cast<Rule>(operand)); break;
       default: execute_on_variables(instruction); break;
@@ -172,8 +188,9 @@ void Machine::execute(std::size_t floor) {
 
 Value& Machine::initialized(Value& variable, const Instruction& instruction) {
   if (variable.is(Value::Type::Hole)) [[unlikely]] {
-    realm_.raise("ReferenceError"_name,
-                 "Cannot access '" + to_utf8(unit_->program->text(instruction.node)) + "' before initialization");
+    realm_.raise("ReferenceError"_name, "Cannot access '" +
+                                            to_utf8(unit_->program->text(instruction.node)) +
+                                            "' before initialization");
   }
   return variable;
 }
@@ -196,11 +213,13 @@ void Machine::make_closure(const FunctionCode& function) {
 }
 
 Value Machine::load_global(Symbol name, bool may_be_missing) {
-  if (const Property* own = realm_.global->entry(name); own != nullptr && own->value.type() < Value::Type::Accessor)
+  if (const Property* own = realm_.global->entry(name);
+      own != nullptr && own->value.type() < Value::Type::Accessor)
     return own->value;
   if (find_property(realm_, realm_.global, name)) return get(realm_, realm_.global, name);
   // The program assigns to this name somewhere, or it would not have been compiled.
-  if (const Member* member = realm_.global->blueprint->find(realm_.symbols, name)) realm_.refuse_in_this_host(*member);
+  if (const Member* member = realm_.global->blueprint->find(realm_.symbols, name))
+    realm_.refuse_in_this_host(*member);
   if (!may_be_missing) realm_.raise("ReferenceError"_name, realm_.utf8(name) + " is not defined");
   return {};
 }
@@ -218,8 +237,10 @@ void Machine::call_on_stack(std::size_t argument_count) {
   if (callee->object()->brand != &Closure::kBrand) return call_native(callee, nullptr);
   const auto& closure = *static_cast<const Closure*>(callee->object());
   if (closure.code->is_class) {
-    realm_.raise("TypeError"_name, "Class constructor " + to_utf8(closure.unit->program->symbols.text(closure.code->name)) +
-                                       " cannot be invoked without 'new'");
+    realm_.raise("TypeError"_name,
+                 "Class constructor " +
+                     to_utf8(closure.unit->program->symbols.text(closure.code->name)) +
+                     " cannot be invoked without 'new'");
   }
   enter(closure, callee, nullptr);
 }
@@ -235,14 +256,16 @@ void Machine::construct_on_stack(std::size_t argument_count) {
     self = Value::hole();
   } else {
     const Value prototype = get(realm_, new_target, "prototype"_name);
-    self = prototype.is_primitive() ? realm_.new_object() : realm_.heap.make<Object>(prototype.object());
+    self = prototype.is_primitive() ? realm_.new_object()
+                                    : realm_.heap.make<Object>(prototype.object());
   }
   enter(*closure, callee, new_target);
 }
 
 void Machine::call_native(Value* callee, Object* new_target) {
   auto& native = *static_cast<Native*>(callee->object());
-  const Completion result = native.function({realm_, native, callee[kThisSlot], {callee + kFirstParameterSlot, top_}, new_target});
+  const Completion result = native.function(
+      {realm_, native, callee[kThisSlot], {callee + kFirstParameterSlot, top_}, new_target});
   top_ = callee;
   push(result.value);
   throwing_ = result.threw;
@@ -255,7 +278,8 @@ void Machine::enter(const Closure& closure, Value* slots, Object* new_target) {
     arguments = realm_.new_array({slots + kFirstParameterSlot, top_});
     arguments->prototype = &realm_.intrinsic(object_prototype);
     arguments->blueprint = &arguments_members();
-    arguments->kind = function.maps_arguments ? Array::Kind::MappedArguments : Array::Kind::Arguments;
+    arguments->kind =
+        function.maps_arguments ? Array::Kind::MappedArguments : Array::Kind::Arguments;
   }
   push_frame(closure, nullptr, slots, closure.unit->code.data() + function.start);
   frames_.back().new_target = new_target;
@@ -276,7 +300,8 @@ void Machine::enter(const Closure& closure, Value* slots, Object* new_target) {
   }
 }
 
-void Machine::push_frame(const Closure& closure, Coroutine* coroutine, Value* slots, const Instruction* start) {
+void Machine::push_frame(const Closure& closure, Coroutine* coroutine, Value* slots,
+                         const Instruction* start) {
   if (frames_.size() > kMaxCallDepth) throw OverBudget{Resource::CallDepth};
   require_room(closure.code->slot_count + closure.code->operand_count);
   realm_.budget.spend_steps(closure.code->slot_count);
@@ -312,12 +337,16 @@ void Machine::leave(Completion result) {
 }
 
 void Machine::leave_constructor(Value result) {
-  const bool is_wrong = frames_.back().closure->code->is_derived && result.is_primitive() && !result.is_undefined();
+  const bool is_wrong =
+      frames_.back().closure->code->is_derived && result.is_primitive() && !result.is_undefined();
   if (result.is_primitive()) result = contents(slots_[kThisSlot]);
   pop_frame();
-  if (is_wrong) realm_.raise("TypeError"_name, "Derived constructors may only return object or undefined");
+  if (is_wrong)
+    realm_.raise("TypeError"_name, "Derived constructors may only return object or undefined");
   if (result.is(Value::Type::Hole))
-    realm_.raise("ReferenceError"_name, "Must call super constructor in derived class before accessing 'this' or returning from derived constructor");
+    realm_.raise("ReferenceError"_name,
+                 "Must call super constructor in derived class before accessing 'this' or "
+                 "returning from derived constructor");
   push(result);
 }
 

@@ -37,6 +37,7 @@ class Machine {
   bool is_idle() const { return native_depth_ == 0; }
   /// Of the program's running instruction; line 0 if there is none.
   Position position() const;
+  std::uint32_t line() const { return frames_.empty() || !has_positions_ ? 0 : position().line; }
   /// Of the last throw that left a function.
   Position throw_position() const { return throw_position_; }
   /// A hash of the running instruction and the nearest calls that led to it.
@@ -60,8 +61,12 @@ class Machine {
   void push_or_jump(std::optional<Value> value, const Instruction& instruction) {
     value ? push(*value) : jump_if(true, instruction);
   }
-  static Value& contents(Value& slot) { return slot.is(Value::Type::Cell) ? slot.cell()->value : slot; }
-  Value& captured(std::uint32_t index) const { return frames_.back().closure->captures[index]->value; }
+  static Value& contents(Value& slot) {
+    return slot.is(Value::Type::Cell) ? slot.cell()->value : slot;
+  }
+  Value& captured(std::uint32_t index) const {
+    return frames_.back().closure->captures[index]->value;
+  }
   bool is_strict() const { return frames_.back().closure->code->is_strict; }
   /// A library numbers its symbols in its own way.
   Symbol symbol(std::uint32_t operand) const;
@@ -79,7 +84,8 @@ class Machine {
   [[noreturn]] void raise_about_callee(const char* what);
   void call_native(Value* callee, Object* new_target);
   void enter(const Closure& closure, Value* slots, Object* new_target);
-  void push_frame(const Closure& closure, Coroutine* coroutine, Value* slots, const Instruction* start);
+  void push_frame(const Closure& closure, Coroutine* coroutine, Value* slots,
+                  const Instruction* start);
   void pop_frame();
   void leave(Completion result);
   void leave_constructor(Value result);
@@ -95,6 +101,7 @@ class Machine {
 
   Realm& realm_;
   const Executable* unit_;
+  const bool has_positions_;
   std::span<Value> stack_;
   std::vector<Frame> frames_;
   Value* top_;

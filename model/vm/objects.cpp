@@ -11,7 +11,8 @@ Property* Object::indexed_entry(Symbol key) const {
 }
 
 Property& Object::define(Heap& heap, Symbol key, Value value, Attributes attributes) {
-  if (Property* existing = entry(key); existing != nullptr && !existing->value.is(Value::Type::Hole))
+  if (Property* existing = entry(key);
+      existing != nullptr && !existing->value.is(Value::Type::Hole))
     return *existing = {key, attributes, value};
   constexpr std::uint32_t kLeastRoom = 4;
   if (count_ == 0 || (count_ >= kLeastRoom && std::has_single_bit(count_))) {

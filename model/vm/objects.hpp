@@ -128,6 +128,7 @@ struct ClassElement {
   Value value;
   bool is_field;
   bool is_static;
+  bool names_function;
 };
 
 struct Closure : Object {
@@ -170,7 +171,9 @@ using NativeFunction = Completion (*)(const Call&);
 /// A built-in function. One such as a promise's resolve function has state.
 struct Native : Object {
   static constexpr Brand kBrand{};
-  Native(Object* parent, NativeFunction code) : Object(parent, kBrand), function(code) { is_callable = true; }
+  Native(Object* parent, NativeFunction code) : Object(parent, kBrand), function(code) {
+    is_callable = true;
+  }
 
   NativeFunction function;
   /// Gives it its name, if it has one.

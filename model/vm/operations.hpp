@@ -23,7 +23,9 @@ Completion attempt(Steps steps) {
 // operators.cpp
 
 bool is_truthy(Value value);
-inline bool is_callable(Value value) { return !value.is_primitive() && value.object()->is_callable; }
+inline bool is_callable(Value value) {
+  return !value.is_primitive() && value.object()->is_callable;
+}
 bool is_constructor(Value value);
 /// Not for an `arguments` object.
 Array* as_true_array(Value value);
@@ -82,7 +84,8 @@ std::vector<Symbol> own_keys(Realm& realm, Object& object, bool only_enumerable)
 /// As Object.entries.
 std::vector<std::pair<Symbol, Value>> own_entries(Realm& realm, Value object);
 /// As a spread in an object literal, without the keys that `excluded` has.
-void copy_properties(Realm& realm, Object& target, Value source, std::span<const Value> excluded = {});
+void copy_properties(Realm& realm, Object& target, Value source,
+                     std::span<const Value> excluded = {});
 std::vector<Value> list_from_array_like(Realm& realm, Value list);
 /// The prototype for what a constructor makes, which a subclass chooses.
 Object* prototype_for(const Call& call);

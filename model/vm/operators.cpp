@@ -1,9 +1,9 @@
 #include <cmath>
 
+#include "model/text.hpp"
 #include "model/vm/inspect.hpp"
 #include "model/vm/operations.hpp"
 #include "model/vm/realm.hpp"
-#include "model/text.hpp"
 
 namespace loopcheck {
 namespace {
@@ -16,7 +16,8 @@ bool loosely_equal(Realm& realm, Value left, Value right) {
     left = to_primitive(realm, left, "default"_name);
     right = to_primitive(realm, right, "default"_name);
   }
-  if (left.type() == right.type() || !left.is_primitive() || left.is(Type::Symbol) || right.is(Type::Symbol))
+  if (left.type() == right.type() || !left.is_primitive() || left.is(Type::Symbol) ||
+      right.is(Type::Symbol))
     return strictly_equal(realm, left, right);
   return to_number(realm, left) == to_number(realm, right);
 }
@@ -42,9 +43,12 @@ Value add(Realm& realm, Value left, Value right) {
 }
 
 bool is_instance(Realm& realm, Value value, Value constructor) {
-  const Value check = constructor.is_primitive() ? Value() : get_method(realm, constructor, "Symbol.hasInstance"_name);
+  const Value check = constructor.is_primitive()
+                          ? Value()
+                          : get_method(realm, constructor, "Symbol.hasInstance"_name);
   if (!check.is_undefined()) return is_truthy(realm.call(check, constructor, {value}));
-  if (!is_callable(constructor)) realm.raise("TypeError"_name, "Right-hand side of 'instanceof' is not callable");
+  if (!is_callable(constructor))
+    realm.raise("TypeError"_name, "Right-hand side of 'instanceof' is not callable");
   return has_instance(realm, constructor, value);
 }
 
@@ -115,13 +119,17 @@ bool strictly_equal(Realm& realm, Value left, Value right) {
 bool same_value(Realm& realm, Value left, Value right) {
   if (!left.is(Type::Number) || !right.is(Type::Number)) return strictly_equal(realm, left, right);
   if (std::isnan(left.number())) return std::isnan(right.number());
-  return left.number() == right.number() && std::signbit(left.number()) == std::signbit(right.number());
+  return left.number() == right.number() &&
+         std::signbit(left.number()) == std::signbit(right.number());
 }
 
 Value to_primitive(Realm& realm, Value value, Symbol hint) {
   if (value.is_primitive()) return value;
-  if (const Value convert = get_method(realm, value, "Symbol.toPrimitive"_name); !convert.is_undefined()) {
-    if (const Value result = realm.call(convert, value, {realm.string(hint)}); result.is_primitive()) return result;
+  if (const Value convert = get_method(realm, value, "Symbol.toPrimitive"_name);
+      !convert.is_undefined()) {
+    if (const Value result = realm.call(convert, value, {realm.string(hint)});
+        result.is_primitive())
+      return result;
   } else {
     if (hint != "number"_name && is_opaque(*value.object()))
       realm.refuse("converting a Date or an object of the host", kSeeTheManual);
@@ -144,7 +152,9 @@ double to_number(Realm& realm, Value value) {
     case Type::Boolean: return value.boolean() ? 1 : 0;
     case Type::Symbol: realm.raise("TypeError"_name, "Cannot convert a Symbol value to a number");
     case Type::String: break;
-    default: return is_callable(value) ? kNaN : to_number(realm, to_primitive(realm, value, "number"_name));
+    default:
+      return is_callable(value) ? kNaN
+                                : to_number(realm, to_primitive(realm, value, "number"_name));
   }
   const std::u16string_view text = to_text(realm, value);
   realm.budget.spend_steps(text.size());
@@ -189,7 +199,8 @@ bool inherits_from(const Object& object, const Object& ancestor) {
 
 bool has_instance(Realm& realm, Value constructor, Value value) {
   if (!is_callable(constructor) || value.is_primitive()) return false;
-  return inherits_from(*value.object(), require_object(realm, get(realm, constructor, "prototype"_name)));
+  return inherits_from(*value.object(),
+                       require_object(realm, get(realm, constructor, "prototype"_name)));
 }
 
 Value require_callable(Realm& realm, Value value) {
@@ -199,7 +210,8 @@ Value require_callable(Realm& realm, Value value) {
 }
 
 Object& require_object(Realm& realm, Value value) {
-  if (value.is_primitive()) realm.raise("TypeError"_name, describe_thrown(realm, value) + " is not an object");
+  if (value.is_primitive())
+    realm.raise("TypeError"_name, describe_thrown(realm, value) + " is not an object");
   return *value.object();
 }
 

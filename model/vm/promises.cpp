@@ -16,7 +16,8 @@ Completion settle_through_function(const Call& call) {
 Completion take_functions(const Call& call) {
   const std::span<Value> taken = as<Array>(call.callee.value)->items();
   if (!taken[0].is_undefined() || !taken[1].is_undefined())
-    call.realm.raise("TypeError"_name, "Promise executor has already been invoked with non-undefined arguments");
+    call.realm.raise("TypeError"_name,
+                     "Promise executor has already been invoked with non-undefined arguments");
   taken[0] = call[0];
   taken[1] = call[1];
   return {};
@@ -49,10 +50,7 @@ Promises::Promises(Realm& realm) : realm_(realm) {
   handlers_.reserve(kTypicalWorkCount);
 }
 
-PromiseScheduler& Promises::scheduler() {
-  if (scheduler_ == nullptr) scheduler_ = &realm_.scheduler_as<PromiseScheduler>();
-  return *scheduler_;
-}
+PromiseScheduler& Promises::scheduler() { return realm_.scheduler_as<PromiseScheduler>(); }
 
 Object& Promises::constructor() { return realm_.intrinsic(promise_constructor); }
 
@@ -63,7 +61,8 @@ bool Promises::is_stock(const PromiseObject& promise) const {
 PromiseObject* Promises::add(Rule origin) {
   realm_.budget.spend_memory(kSchedulerBytesPerItem);
   if (prototype_ == nullptr) prototype_ = &realm_.intrinsic(promise_prototype);
-  return all_.emplace_back(realm_.heap.make<PromiseObject>(prototype_, static_cast<PromiseId>(all_.size()), origin));
+  return all_.emplace_back(
+      realm_.heap.make<PromiseObject>(prototype_, static_cast<PromiseId>(all_.size()), origin));
 }
 
 std::pair<PromiseObject*, ResolverId> Promises::create(Rule origin) {
@@ -77,12 +76,14 @@ Capability Promises::new_capability(Rule origin) {
 }
 
 Capability Promises::new_capability(Value maker, Rule origin) {
-  if (!is_constructor(maker)) realm_.raise("TypeError"_name, describe_thrown(realm_, maker) + " is not a constructor");
+  if (!is_constructor(maker))
+    realm_.raise("TypeError"_name, describe_thrown(realm_, maker) + " is not a constructor");
   if (maker.object() == &constructor()) return new_capability(origin);
   Array* functions = realm_.new_array(std::array<Value, 2>());
   Native* executor = realm_.new_native(take_functions, functions);
   executor->length = 2;
-  const Value promise = value_of(realm_.machine.construct(maker, std::array<Value, 1>{executor}, *maker.object()));
+  const Value promise =
+      value_of(realm_.machine.construct(maker, std::array<Value, 1>{executor}, *maker.object()));
   if (!is_callable(functions->at(0)) || !is_callable(functions->at(1)))
     realm_.raise("TypeError"_name, "Promise resolve or reject function is not callable");
   return {promise, std::nullopt, functions->at(0), functions->at(1)};
@@ -97,7 +98,9 @@ void Promises::settle(ResolverId resolver, Completion result) {
 }
 
 Completion Promises::settle(const Capability& capability, Completion result) {
-  if (!capability.resolver) return realm_.machine.call(result.threw ? capability.reject : capability.resolve, {}, {result.value});
+  if (!capability.resolver)
+    return realm_.machine.call(result.threw ? capability.reject : capability.resolve, {},
+                               {result.value});
   settle(*capability.resolver, result);
   return {};
 }
@@ -118,7 +121,8 @@ void Promises::make_functions(Capability& capability) {
 
 Value Promises::resolved(Value maker, Value value, Rule origin) {
   if (const auto* promise = as<PromiseObject>(value)) {
-    const Value made_by = is_stock(*promise) ? &constructor() : get(realm_, value, "constructor"_name);
+    const Value made_by =
+        is_stock(*promise) ? &constructor() : get(realm_, value, "constructor"_name);
     if (strictly_equal(realm_, made_by, maker)) return value;
     realm_.recorder.cite(Rule::ForeignPromise, kNoWork);
   }
@@ -132,12 +136,14 @@ PromiseObject* Promises::resolved(Value value, Rule origin) {
 }
 
 Value Promises::species_of(Value promise) {
-  if (const auto* native = as<PromiseObject>(promise); native != nullptr && is_stock(*native)) return &constructor();
+  if (const auto* native = as<PromiseObject>(promise); native != nullptr && is_stock(*native))
+    return &constructor();
   const Value maker = get(realm_, promise, "constructor"_name);
   if (maker.is_undefined()) return &constructor();
   const Value species = get(realm_, &require_object(realm_, maker), "Symbol.species"_name);
   if (species.is_nullish()) return &constructor();
-  if (!is_constructor(species)) realm_.raise("TypeError"_name, "object.constructor[Symbol.species] is not a constructor");
+  if (!is_constructor(species))
+    realm_.raise("TypeError"_name, "object.constructor[Symbol.species] is not a constructor");
   return species;
 }
 
@@ -150,8 +156,11 @@ WorkId Promises::add_job(Work work, const Handlers& handlers) {
 }
 
 WorkId Promises::add_reaction(const Handlers& handlers, Rule origin) {
-  const bool only_catches = origin == Rule::ReactionOrder && !is_callable(handlers.first) && is_callable(handlers.second);
-  return add_job({.source = Source::Microtask, .rule = origin, .api = only_catches ? "catch" : api_of_reaction(origin)},
+  const bool only_catches =
+      origin == Rule::ReactionOrder && !is_callable(handlers.first) && is_callable(handlers.second);
+  return add_job({.source = Source::Microtask,
+                  .rule = origin,
+                  .api = only_catches ? "catch" : api_of_reaction(origin)},
                  handlers);
 }
 
@@ -163,16 +172,23 @@ void Promises::attach(PromiseObject& promise, WorkId reaction, std::optional<Pro
   if (promise.settled) {
     realm_.recorder.record(EventKind::Enqueue, reaction, 0, rule);
   } else {
-    WorkId& link = promise.last_reaction == kNoWork ? promise.first_reaction : handlers_[promise.last_reaction].next_reaction;
+    WorkId& link = promise.last_reaction == kNoWork
+                       ? promise.first_reaction
+                       : handlers_[promise.last_reaction].next_reaction;
     link = promise.last_reaction = reaction;
   }
   scheduler().then(promise.id, reaction, derived);
 }
 
-void Promises::react(PromiseObject& promise, Value on_fulfilled, Value on_rejected, Rule origin, const Capability& capability) {
-  const Capability* kept = capability.promise.is_undefined() ? nullptr : realm_.heap.make<Capability>(capability);
+void Promises::react(PromiseObject& promise, Value on_fulfilled, Value on_rejected, Rule origin,
+                     const Capability& capability) {
+  const Capability* kept =
+      capability.promise.is_undefined() ? nullptr : realm_.heap.make<Capability>(capability);
   // Anything else would be taken for a frame that awaits.
-  attach(promise, add_reaction({is_callable(on_fulfilled) ? on_fulfilled : Value(), on_rejected, kept}, origin), std::nullopt);
+  attach(
+      promise,
+      add_reaction({is_callable(on_fulfilled) ? on_fulfilled : Value(), on_rejected, kept}, origin),
+      std::nullopt);
 }
 
 Value Promises::then(PromiseObject& promise, Value on_fulfilled, Value on_rejected, Rule origin) {
@@ -181,14 +197,16 @@ Value Promises::then(PromiseObject& promise, Value on_fulfilled, Value on_reject
     react(promise, on_fulfilled, on_rejected, origin, capability);
     return capability.promise;
   }
-  const WorkId reaction = add_reaction({is_callable(on_fulfilled) ? on_fulfilled : Value(), on_rejected}, origin);
+  const WorkId reaction =
+      add_reaction({is_callable(on_fulfilled) ? on_fulfilled : Value(), on_rejected}, origin);
   PromiseObject* derived = add(origin);
   attach(promise, reaction, derived->id);
   return derived;
 }
 
 Completion promise_then(const Call& call) {
-  return {call.realm.promises.then(receiver<PromiseObject>(call), call[0], call[1], Rule::ReactionOrder)};
+  return {call.realm.promises.then(receiver<PromiseObject>(call), call[0], call[1],
+                                   Rule::ReactionOrder)};
 }
 
 Completion Promises::call_then(Value then_function, Value thenable, Value on_fulfilled,
@@ -201,13 +219,15 @@ Completion Promises::call_then(Value then_function, Value thenable, Value on_ful
   return realm_.machine.call(then_function, thenable, {on_fulfilled, on_rejected});
 }
 
-Completion Promises::invoke_then(Value thenable, Value on_fulfilled, Value on_rejected, Rule origin) {
+Completion Promises::invoke_then(Value thenable, Value on_fulfilled, Value on_rejected,
+                                 Rule origin) {
   return call_then(get(realm_, thenable, "then"_name), thenable, on_fulfilled, on_rejected, origin);
 }
 
 void Promises::await(Value awaited, Coroutine& coroutine, Rule origin) {
   PromiseObject* promise = resolved(awaited, origin);
-  const WorkId reaction = add_job({.source = Source::Microtask, .rule = origin, .api = api_of_await(origin)}, {&coroutine, {}});
+  const WorkId reaction = add_job(
+      {.source = Source::Microtask, .rule = origin, .api = api_of_await(origin)}, {&coroutine, {}});
   Work& work = realm_.recorder.work(reaction);
   work.callback_line = work.line;
   attach(*promise, reaction, std::nullopt);
@@ -224,7 +244,8 @@ Completion Promises::run_reaction(WorkId reaction, Completion outcome) {
     outcome = realm_.machine.call(handler, {}, {outcome.value});
   }
   if (handlers.capability != nullptr && settle(*handlers.capability, outcome).threw)
-    realm_.refuse("a throw from the resolve or reject function of a promise of your own", "catch it there");
+    realm_.refuse("a throw from the resolve or reject function of a promise of your own",
+                  "catch it there");
   realm_.end();
   return outcome;
 }
@@ -235,9 +256,15 @@ Resolution Promises::examine(PromiseId promise, Value resolution) {
   if (then_function.threw) return {then_function};
   if (!is_callable(then_function.value)) return {{resolution}};
   const Rule origin = all_[promise]->origin;
-  const Rule rule = origin != Rule::ReactionOrder && origin != Rule::SyncStart ? origin : Rule::ResolveThenable;
-  const WorkId job = add_job({.source = Source::Microtask, .rule = rule, .is_thenable_job = true, .api = all_[promise]->is_of_async_function ? "async function's thenable job" : "thenable job"},
-                             {then_function.value, resolution});
+  const Rule rule =
+      origin != Rule::ReactionOrder && origin != Rule::SyncStart ? origin : Rule::ResolveThenable;
+  const WorkId job =
+      add_job({.source = Source::Microtask,
+               .rule = rule,
+               .is_thenable_job = true,
+               .api = all_[promise]->is_of_async_function ? "async function's thenable job"
+                                                          : "thenable job"},
+              {then_function.value, resolution});
   realm_.recorder.record(EventKind::Enqueue, job, 0, rule);
   return {{}, job};
 }
@@ -256,7 +283,8 @@ void Promises::settled(PromiseId id, Completion outcome) {
   promise.settled = true;
   promise.outcome = outcome;
   Recorder& recorder = realm_.recorder;
-  recorder.record(outcome.threw ? EventKind::Reject : EventKind::Fulfill, recorder.current(), id, promise.origin);
+  recorder.record(outcome.threw ? EventKind::Reject : EventKind::Fulfill, recorder.current(), id,
+                  promise.origin);
   for (WorkId reaction = std::exchange(promise.first_reaction, kNoWork); reaction != kNoWork;
        reaction = handlers_[reaction].next_reaction) {
     recorder.record(EventKind::Enqueue, reaction, 0, recorder.work(reaction).rule);

@@ -42,7 +42,8 @@ class Promises {
   /// Promise.prototype.then.
   Value then(PromiseObject& promise, Value on_fulfilled, Value on_rejected, Rule origin);
   /// ECMA-262 PerformPromiseThen. A capability with no promise stands for none.
-  void react(PromiseObject& promise, Value on_fulfilled, Value on_rejected, Rule origin, const Capability& capability);
+  void react(PromiseObject& promise, Value on_fulfilled, Value on_rejected, Rule origin,
+             const Capability& capability);
   /// Calls whatever `then` the value has.
   Completion invoke_then(Value thenable, Value on_fulfilled, Value on_rejected, Rule origin);
   void await(Value awaited, Coroutine& coroutine, Rule origin);
@@ -75,7 +76,6 @@ class Promises {
                        Rule origin);
 
   Realm& realm_;
-  PromiseScheduler* scheduler_ = nullptr;
   Object* prototype_ = nullptr;
   std::vector<PromiseObject*> all_;
   /// By work.

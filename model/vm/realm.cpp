@@ -134,7 +134,8 @@ Closure* Realm::new_closure(const Executable& unit, const FunctionCode& function
   if (function_prototype_ == nullptr) function_prototype_ = &intrinsic(function_prototype);
   Object* parent = function_prototype_;
   if (function.is_generator) {
-    parent = &intrinsic(function.is_async ? async_generator_function_prototype : generator_function_prototype);
+    parent = &intrinsic(function.is_async ? async_generator_function_prototype
+                                          : generator_function_prototype);
   } else if (function.is_async) {
     parent = &intrinsic(async_function_prototype);
   }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/vm/intrinsics.hpp"
@@ -25,7 +26,9 @@ class Realm {
   /// The scheduler, as what it can do. The interpreter asks only for what its profile has.
   template <class Capability>
   Capability& scheduler_as() const {
-    return dynamic_cast<Capability&>(*scheduler);
+    auto*& found = std::get<Capability*>(capabilities_);
+    if (found == nullptr) found = &dynamic_cast<Capability&>(*scheduler);
+    return *found;
   }
 
   WorkId add_work(const Work& work);
@@ -56,7 +59,8 @@ class Realm {
 
   Object& intrinsic(Intrinsic name) { return intrinsic(name()); }
   Object& intrinsic(const Blueprint& blueprint) {
-    const bool is_made = blueprint.number < intrinsics_.size() && intrinsics_[blueprint.number] != nullptr;
+    const bool is_made =
+        blueprint.number < intrinsics_.size() && intrinsics_[blueprint.number] != nullptr;
     return is_made ? *intrinsics_[blueprint.number] : make_intrinsic(blueprint);
   }
 
@@ -68,7 +72,9 @@ class Realm {
   Symbol new_symbol(std::u16string_view description, SymbolKind kind);
   std::string utf8(Symbol symbol) const;
   std::uint32_t line_of(Value callback) const;
-  Object* new_object(Intrinsic prototype = object_prototype) { return heap.make<Object>(&intrinsic(prototype)); }
+  Object* new_object(Intrinsic prototype = object_prototype) {
+    return heap.make<Object>(&intrinsic(prototype));
+  }
   Array* new_array(std::span<const Value> items = {});
   Error* new_error(Symbol constructor, Value message);
   Native* new_native(NativeFunction function, Value value = {}, std::uint32_t id = 0);
@@ -98,6 +104,9 @@ class Realm {
  private:
   Object& make_intrinsic(const Blueprint& blueprint);
 
+  mutable std::tuple<PromiseScheduler*, TaskScheduler*, PortScheduler*, WebScheduler*,
+                     NodeTaskScheduler*, EmbeddedTaskScheduler*>
+      capabilities_;
   std::vector<String*> strings_;
   std::vector<Object*> intrinsics_;
   Object* function_prototype_ = nullptr;

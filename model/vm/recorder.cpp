@@ -15,7 +15,7 @@ Recorder::Recorder(Realm& realm, Trace& trace, const RunOptions& options)
 }
 
 std::uint32_t Recorder::line() const {
-  const std::uint32_t running = realm_.machine.position().line;
+  const std::uint32_t running = realm_.machine.line();
   return running != 0 || current_ == kNoWork ? running : trace_.works[current_].line;
 }
 
@@ -28,7 +28,16 @@ WorkId Recorder::add_work(Work work) {
 
 void Recorder::record(EventKind kind, WorkId work, std::uint32_t subject, Rule rule) {
   realm_.budget.spend_memory(sizeof(Event));
-  trace_.events.emplace_back() = {kind, rule, work, subject, line(), realm_.scheduler->now()};
+  const Micros now = realm_.scheduler->now();
+  const std::uint32_t running = line();
+  // Field by field, since an event that was just built cannot be copied without a stall.
+  Event& event = trace_.events.emplace_back();
+  event.kind = kind;
+  event.rule = rule;
+  event.work = work;
+  event.subject = subject;
+  event.line = running;
+  event.time = now;
 }
 
 void Recorder::begin(WorkId work, EventKind kind) {

@@ -8,8 +8,8 @@
 
 namespace loopcheck {
 
-/// A Loop with what HTML adds: delay coercion and the nesting clamp, message ports, posted tasks, idle
-/// callbacks, mutation observers, and reports of errors and rejections.
+/// A Loop with what HTML adds: delay coercion and the nesting clamp, message ports, posted tasks,
+/// idle callbacks, mutation observers, and reports of errors and rejections.
 class BrowserLoop final : public Loop {
  public:
   using Loop::Loop;

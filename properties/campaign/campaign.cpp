@@ -132,7 +132,8 @@ class Campaign {
     // Only Node tells the two ways of starting apart.
     if (comparison.verdict == Verdict::Pass && test.profile == Profile::Node &&
         progress.index % 3 == 0 && runs_as_module(test.program)) {
-      test = as_module(std::move(test), workload_.seed, progress.index, workload_.generator.features);
+      test =
+          as_module(std::move(test), workload_.seed, progress.index, workload_.generator.features);
       comparison = compare_as(Entry::Module);
     }
     if (comparison.verdict == Verdict::Pass && workload_.has_typed_programs() &&

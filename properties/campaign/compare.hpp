@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/run.hpp"
-#include "properties/programs/generate.hpp"
 #include "properties/oracles/invariants.hpp"
+#include "properties/programs/generate.hpp"
 
 namespace loopcheck {
 

@@ -198,7 +198,7 @@ std::ostream& operator<<(std::ostream& out, const LoopCommand& command) {
   constexpr std::array<std::string_view, LoopCommand::kActionCount> kNames{
       "task", "microtask", "timeout", "interval", "burst", "cancel", "restart", "advance", "step"};
   return out << fmt::format("{}({}, body {})", kNames[static_cast<std::size_t>(command.action)],
-                     command.amount, command.body);
+                            command.amount, command.body);
 }
 
 struct LoopPair::Sides {

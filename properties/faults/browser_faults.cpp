@@ -111,7 +111,9 @@ struct IgnoresPriorities : BrowserScheduler {
 
 struct YieldGoesToTheBack : BrowserScheduler {
   using BrowserScheduler::BrowserScheduler;
-  void post_task(WorkId work, Priority priority) override { BrowserScheduler::post_task(work, priority / 2 * 2); }
+  void post_task(WorkId work, Priority priority) override {
+    BrowserScheduler::post_task(work, priority / 2 * 2);
+  }
 };
 
 /// Swaps a new task with the last one of its source, if they are equally due.
@@ -120,7 +122,8 @@ struct SwapsTies : BrowserScheduler {
   using BrowserScheduler::BrowserScheduler;
   void add_task(Task task, Age age) override {
     const auto other = std::ranges::find_if(tasks_, [&](const auto& entry) {
-      return entry.first.runnable_at == age.runnable_at && entry.second.source == Of && host_.work(entry.second.work).subject == 0;
+      return entry.first.runnable_at == age.runnable_at && entry.second.source == Of &&
+             host_.work(entry.second.work).subject == 0;
     });
     if (task.source == Of && host_.work(task.work).subject == 0 && other != tasks_.end()) {
       std::swap(task, other->second);
@@ -167,10 +170,16 @@ void add_browser_faults(std::vector<Fault>& all) {
           {"error-before-microtasks", ErrorVsMicrotasks,
            "The error event comes before the callback's microtasks.", false,
            departing_from(ErrorVsMicrotasks)},
-          {"priorities-ignored", TaskPriority, "Posted tasks run in the order they were posted.", false, in<IgnoresPriorities>(kHere)},
-          {"yield-goes-to-the-back", TaskPriority, "What follows scheduler.yield waits behind the tasks of its priority.", false, in<YieldGoesToTheBack>(kHere)},
-          {"load-before-content", LoadOrder, "load comes before DOMContentLoaded.", false, in<SwapsTies<Source::Lifecycle>>(kHere)},
-          {"abort-timeouts-swap", AbortOrder, "Of two equal AbortSignal timeouts, the later aborts first.", false, in<SwapsTies<Source::Wait>>(kHere)},
+          {"priorities-ignored", TaskPriority, "Posted tasks run in the order they were posted.",
+           false, in<IgnoresPriorities>(kHere)},
+          {"yield-goes-to-the-back", TaskPriority,
+           "What follows scheduler.yield waits behind the tasks of its priority.", false,
+           in<YieldGoesToTheBack>(kHere)},
+          {"load-before-content", LoadOrder, "load comes before DOMContentLoaded.", false,
+           in<SwapsTies<Source::Lifecycle>>(kHere)},
+          {"abort-timeouts-swap", AbortOrder,
+           "Of two equal AbortSignal timeouts, the later aborts first.", false,
+           in<SwapsTies<Source::Wait>>(kHere)},
           {"throw-stops-interval", ExactlyOnce, "An interval stops once its callback throws.",
            false, in<ThrowStopsInterval>(kHere)},
       });

@@ -159,7 +159,9 @@ struct PortSkipsTheDrain : NodeScheduler {
 
 struct BeforeExitComesOnce : NodeScheduler {
   using NodeScheduler::NodeScheduler;
-  bool emit_before_exit() override { return !std::exchange(has_come, true) && NodeScheduler::emit_before_exit(); }
+  bool emit_before_exit() override {
+    return !std::exchange(has_come, true) && NodeScheduler::emit_before_exit();
+  }
   bool has_come = false;
 };
 
@@ -209,8 +211,11 @@ void add_node_faults(std::vector<Fault>& all) {
            false, in<RefreshKeepsTheOldDeadline>(kHere)},
           {"unref-keeps-the-loop-alive", Unref, "The loop waits for unref'd timers.", false,
            in<UnrefKeepsAlive>(kHere)},
-          {"before-exit-comes-once", BeforeExit, "beforeExit does not come again after the work that it started.", false, in<BeforeExitComesOnce>(kHere)},
-          {"no-exit-event", ExitEvent, "A process that runs out of work does not emit exit.", false, in<SkipsExitEvent>(kHere)},
+          {"before-exit-comes-once", BeforeExit,
+           "beforeExit does not come again after the work that it started.", false,
+           in<BeforeExitComesOnce>(kHere)},
+          {"no-exit-event", ExitEvent, "A process that runs out of work does not emit exit.", false,
+           in<SkipsExitEvent>(kHere)},
           {"rejections-reported-per-phase", RejectionsInDrain,
            "Rejections are reported after the immediates, not after each.", false,
            in<ReportsRejectionsPerPhase>(kHere)},

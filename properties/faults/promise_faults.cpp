@@ -71,9 +71,11 @@ struct SkipsThenableJob : EcmascriptScheduler {
   std::optional<Resolving> way_of(PromiseId promise, const Work& job) const {
     if (std::string_view(job.api).starts_with("async function")) return Resolving::ByAnAsyncReturn;
     const std::string_view running = host_.work(job.parent).api;
-    if (!is_derived(promise)) return running == "script" ? std::optional(Resolving::ByAFunction) : std::nullopt;
+    if (!is_derived(promise))
+      return running == "script" ? std::optional(Resolving::ByAFunction) : std::nullopt;
     if (running == "finally") return Resolving::ByFinally;
-    return running == "then" || running == "catch" ? std::optional(Resolving::ByAHandler) : std::nullopt;
+    return running == "then" || running == "catch" ? std::optional(Resolving::ByAHandler)
+                                                   : std::nullopt;
   }
   void then(PromiseId promise, WorkId handler, std::optional<PromiseId> derived) override {
     if (derived) derived_promises.push_back(*derived);
@@ -162,9 +164,13 @@ void add_promise_faults(std::vector<Fault>& all) {
           {"combinators-a-job-late", Combinators,
            "Promise.all and its like hear of each input a job late.", false,
            in<DelaysReactions<kCombinatorInput, 1>>(kHere)},
-          {"yield-a-job-late", AsyncGenerator, "An async generator takes a job more for each yield.", false, in<DelaysReactions<kYield, 1>>(kHere)},
-          {"for-await-a-job-late", ForAwait, "for await takes a job more for each step.", false, in<DelaysReactions<kForAwait, 1>>(kHere)},
-          {"top-level-await-a-job-late", TopLevelAwait, "A module's own await takes a job more.", false, in<DelaysReactions<kTopLevelAwait, 1, reference::NodeScheduler>>(Profile::Node)},
+          {"yield-a-job-late", AsyncGenerator,
+           "An async generator takes a job more for each yield.", false,
+           in<DelaysReactions<kYield, 1>>(kHere)},
+          {"for-await-a-job-late", ForAwait, "for await takes a job more for each step.", false,
+           in<DelaysReactions<kForAwait, 1>>(kHere)},
+          {"top-level-await-a-job-late", TopLevelAwait, "A module's own await takes a job more.",
+           false, in<DelaysReactions<kTopLevelAwait, 1, reference::NodeScheduler>>(Profile::Node)},
           {"resolve-again-while-pending", ResolveOnce,
            "A second resolve counts if the first left the promise pending.", false,
            in<ResolvesAgainWhilePending>(kHere)},

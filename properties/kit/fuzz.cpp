@@ -1,8 +1,8 @@
 #include <cstdio>
 #include <loopcheck/fuzz.hpp>
 
-#include "properties/oracles/blame.hpp"
 #include "properties/kit/trial.hpp"
+#include "properties/oracles/blame.hpp"
 #include "properties/programs/mutate.hpp"
 #include "properties/programs/shrink.hpp"
 

@@ -1,8 +1,8 @@
 #include <loopcheck/gtest.hpp>
 
-#include "properties/oracles/blame.hpp"
-#include "properties/kit/trial.hpp"
 #include "properties/kit/generators.hpp"
+#include "properties/kit/trial.hpp"
+#include "properties/oracles/blame.hpp"
 
 namespace loopcheck::kit {
 namespace {

@@ -19,7 +19,8 @@ constexpr std::array kNarrowRules{
     Rule::MutationCoalesce};
 
 /// The costs of promise jobs, the most particular first.
-constexpr std::array kJobRules{Rule::ForAwait, Rule::AsyncGenerator, Rule::TopLevelAwait, Rule::FinallyCost,  Rule::AsyncReturn,      Rule::ResolveThenable,
+constexpr std::array kJobRules{Rule::ForAwait,     Rule::AsyncGenerator,   Rule::TopLevelAwait,
+                               Rule::FinallyCost,  Rule::AsyncReturn,      Rule::ResolveThenable,
                                Rule::Combinators,  Rule::MutationCoalesce, Rule::AwaitCost,
                                Rule::ReactionOrder};
 
@@ -61,7 +62,8 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
   for (const Trace* trace : {&expected, &actual}) {
     // These events are enqueued only as they start.
     if (at >= trace->events.size() || trace->events[at].kind != EventKind::Enqueue) continue;
-    if (const Work& made = trace->works[trace->events[at].work]; made.source == Source::Lifecycle) return made.rule;
+    if (const Work& made = trace->works[trace->events[at].work]; made.source == Source::Lifecycle)
+      return made.rule;
   }
   if (run && actual.works[*run].source == Source::Frame) return Rule::FrameBatch;
   if (due && expected.works[*due].source == Source::Rejection)

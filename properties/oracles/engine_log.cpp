@@ -204,7 +204,7 @@ void LogMatcher::follow_gap(std::string_view text, std::string_view gap, std::si
   }
 }
 
-bool LogMatcher::follow(const Log& log) {
+bool LogMatcher::follow(const Logged& log) {
   const Lines lines = split_lines(std::string(log.text) + '\n');
   std::size_t message_start = log.text.size();
   std::size_t message_end = 0;

@@ -45,7 +45,7 @@ class LogMatcher {
   }
 
   /// Returns false if the engine's log does not go on like that.
-  bool follow(const Log& log);
+  bool follow(const Logged& log);
 
   bool is_at_end() const { return place() == log_.lines.size(); }
   /// The index of the first line of the engine's log that is not accounted for.

@@ -18,6 +18,39 @@ struct Violation {
   bool is_inferred = false;
 };
 
+/// A timer's wait, which begins at event `from`.
+struct TimerDeadline {
+  WorkId work;
+  std::size_t from;
+  Millis due;
+  /// The event that ends the wait, or 0 if it never fires.
+  std::size_t fired_at = 0;
+};
+
+struct TimerWaits {
+  /// One wait of a timer: its first, a repeat, or one after refresh().
+  struct Wait {
+    WorkId work;
+    /// Counts up in the order the waits began.
+    std::size_t sequence;
+    Millis start;
+    Millis delay;
+    /// The rule that made the delay or the start other than what the program asked for.
+    std::optional<Rule> altered_by;
+    /// The nesting level of the task that ends it.
+    int level = 0;
+    /// Node may fire a timer at once if it was already due when it was refreshed.
+    bool may_fire_at_once = false;
+    bool is_repeat = false;
+    std::size_t fired_at = 0;
+  };
+
+  /// In the order they ended in a callback.
+  std::vector<Wait> fired;
+  /// Of every wait, fired or not.
+  std::vector<TimerDeadline> deadlines;
+};
+
 /// A trace, with what the invariants need to know about its run.
 class Observation {
  public:
@@ -30,6 +63,7 @@ class Observation {
   bool runs_any(Source source) const {
     return (sources_ >> static_cast<unsigned>(source) & 1U) != 0;
   }
+  const TimerWaits& timers() const;
 
   const Trace& trace;
   const Profile profile;
@@ -39,6 +73,7 @@ class Observation {
  private:
   std::vector<std::uint8_t> runs_;
   unsigned sources_ = 0;
+  mutable std::optional<TimerWaits> timers_;
 };
 
 struct Invariant {
@@ -53,21 +88,14 @@ std::span<const Invariant> invariants();
 /// The earliest violation of any invariant of the profile.
 std::optional<Violation> check_invariants(const Observation& observation);
 
-inline Rule rule_for_cancelling(Source source, Profile profile) { return info_of(source, profile).cancelling; }
+inline Rule rule_for_cancelling(Source source, Profile profile) {
+  return info_of(source, profile).cancelling;
+}
 inline Rule rule_for_fifo(Source source, Profile profile) { return info_of(source, profile).order; }
 
 // In timer_invariants.cpp.
 /// The whole milliseconds that a profile makes of a delay, before any clamp.
 Millis coerced_delay(double delay, Profile profile);
-/// A timer's wait, which begins at event `from`.
-struct TimerDeadline {
-  WorkId work;
-  std::size_t from;
-  Millis due;
-  /// The event that ends the wait, or 0 if it never fires.
-  std::size_t fired_at = 0;
-};
-std::vector<TimerDeadline> timer_deadlines(const Observation& observation);
 std::optional<Violation> timers_keep_their_order(const Observation& observation);
 std::optional<Violation> no_timer_is_early(const Observation& observation);
 std::optional<Violation> deadlines_come_in_order(const Observation& observation);

@@ -140,7 +140,8 @@ Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile 
   const Work* due = &trace.works[trace.events[*departure.due].work];
   if (due->source == Source::Error && trace.works[due->parent].source == Source::Rejection)
     due = &trace.works[due->parent];
-  const bool is_report = due->source == Source::Rejection || due->source == Source::Error || due->source == Source::Lifecycle;
+  const bool is_report = due->source == Source::Rejection || due->source == Source::Error ||
+                         due->source == Source::Lifecycle;
   return is_report || departure.slip == Slip::Changed ? due->cited_rule : Rule::ExactlyOnce;
 }
 

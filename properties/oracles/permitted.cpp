@@ -44,7 +44,7 @@ Search follow_log(const Executable& executable, Profile profile, const EngineLog
   for (bool has_nearest = false;;) {
     LogMatcher matcher(log, guesses);
     std::optional<Run> run =
-        explorer.next({.on_log = [&](const Log& logged) { return matcher.follow(logged); }});
+        explorer.next({.on_log = [&](const Logged& logged) { return matcher.follow(logged); }});
     if (!run) break;
     if (run->ran_to_its_end() && matcher.is_at_end()) {
       return {{.nearest = options.detailed ? explorer.replay(explorer.path()) : std::move(*run),

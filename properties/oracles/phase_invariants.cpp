@@ -1,4 +1,5 @@
-// The order of whole groups of tasks: Node's phases and exit, and a browser's frames and priorities.
+// The order of whole groups of tasks: Node's phases and exit, and a browser's frames and
+// priorities.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -64,7 +65,7 @@ std::optional<WorkId> overdue_timer(std::span<const TimerDeadline> deadlines, st
 
 std::optional<Violation> phases_come_in_order(const Observation& seen) {
   if (!seen.runs_any(Source::Immediate)) return std::nullopt;
-  std::vector<TimerDeadline> fired = timer_deadlines(seen);
+  std::vector<TimerDeadline> fired = seen.timers().deadlines;
   std::erase_if(fired, [](const TimerDeadline& wait) { return wait.fired_at == 0; });
   Batches immediates(seen, Source::Immediate);
   WorkId previous = 0;
@@ -106,13 +107,19 @@ std::optional<Violation> exit_events_come_last(const Observation& seen) {
     const Event& event = seen.trace.events[at];
     if (event.work == kNoWork) continue;
     const Work& work = seen.work(event.work);
-    const bool is_task = work.source == Source::Timer || work.source == Source::Immediate || work.source == Source::Io;
+    const bool is_task = work.source == Source::Timer || work.source == Source::Immediate ||
+                         work.source == Source::Io;
     if (event.kind == EventKind::Enqueue && is_task) waiting.insert(event.work);
-    if (event.kind == EventKind::Begin || event.kind == EventKind::Cancel || event.kind == EventKind::Ref) waiting.erase(event.work);
+    if (event.kind == EventKind::Begin || event.kind == EventKind::Cancel ||
+        event.kind == EventKind::Ref)
+      waiting.erase(event.work);
     if (!begins_a_task(seen, event)) continue;
-    if (is_exiting) return Violation{Rule::ExitEvent, at, seen.trace.describe(event.work) + " ran after the exit event"};
+    if (is_exiting)
+      return Violation{Rule::ExitEvent, at,
+                       seen.trace.describe(event.work) + " ran after the exit event"};
     if (work.source != Source::Lifecycle) continue;
-    if (!waiting.empty()) return came_before(seen, Rule::BeforeExit, at, *waiting.begin(), "which kept the loop alive");
+    if (!waiting.empty())
+      return came_before(seen, Rule::BeforeExit, at, *waiting.begin(), "which kept the loop alive");
     is_exiting = work.rule == Rule::ExitEvent;
   }
   return std::nullopt;
@@ -125,12 +132,15 @@ std::optional<Violation> posted_tasks_go_by_priority(const Observation& seen) {
   std::set<std::pair<std::int64_t, WorkId>> waiting;
   for (std::size_t at = 0; at < seen.trace.events.size(); ++at) {
     const Event& event = seen.trace.events[at];
-    const bool changes = event.kind == EventKind::Prioritize || event.kind == EventKind::Cancel || event.kind == EventKind::Begin;
+    const bool changes = event.kind == EventKind::Prioritize || event.kind == EventKind::Cancel ||
+                         event.kind == EventKind::Begin;
     if (!changes || seen.work(event.work).source != Source::Posted) continue;
     if (event.kind == EventKind::Begin && !waiting.empty() && waiting.begin()->second != event.work)
-      return came_before(seen, Rule::TaskPriority, at, waiting.begin()->second, "which was more urgent or older");
+      return came_before(seen, Rule::TaskPriority, at, waiting.begin()->second,
+                         "which was more urgent or older");
     waiting.erase({-priorities[event.work], event.work});
-    if (event.kind == EventKind::Prioritize) waiting.emplace(-(priorities[event.work] = event.subject), event.work);
+    if (event.kind == EventKind::Prioritize)
+      waiting.emplace(-(priorities[event.work] = event.subject), event.work);
   }
   return std::nullopt;
 }

@@ -10,22 +10,7 @@
 namespace loopcheck {
 namespace {
 
-/// One wait of a timer: its first, a repeat, or one after refresh().
-struct Wait {
-  WorkId work;
-  /// Counts up in the order the waits began.
-  std::size_t sequence;
-  Millis start;
-  Millis delay;
-  /// The rule that made the delay or the start other than what the program asked for.
-  std::optional<Rule> altered_by;
-  /// The nesting level of the task that ends it.
-  int level = 0;
-  /// Node may fire a timer at once if it was already due when it was refreshed.
-  bool may_fire_at_once = false;
-  bool is_repeat = false;
-  std::size_t fired_at = 0;
-};
+using Wait = TimerWaits::Wait;
 
 /// Reconstructs the waits that ended in a callback, in the order they did.
 class Waits {
@@ -34,9 +19,7 @@ class Waits {
     for (; position_ < seen.trace.events.size(); ++position_) follow(position_);
   }
 
-  std::vector<Wait> fired;
-  /// Of every wait, fired or not.
-  std::vector<TimerDeadline> deadlines;
+  TimerWaits waits;
 
  private:
   Millis millis_at(std::size_t at) const { return seen_.trace.events[at].time / kMicrosPerMilli; }
@@ -71,19 +54,19 @@ class Waits {
           old != waiting_.end() &&
           (old->second.may_fire_at_once || old->second.start + old->second.delay <= millis_at(at));
       Wait& wait = begin_wait(event.work, millis_at(at), 0);
-      wait.altered_by = Rule::Refresh;
+      wait.altered_by = wait.altered_by.value_or(Rule::Refresh);
       wait.may_fire_at_once = was_due;
     } else if (event.kind == EventKind::Begin) {
       if (auto wait = waiting_.extract(event.work)) {
-        deadlines[wait.mapped().sequence].fired_at = wait.mapped().fired_at = at;
-        running_ = fired.emplace_back(wait.mapped());
+        waits.deadlines[wait.mapped().sequence].fired_at = wait.mapped().fired_at = at;
+        running_ = waits.fired.emplace_back(wait.mapped());
       }
     }
   }
 
   Wait& begin_wait(WorkId work, Millis start, int outer_level) {
     const double given = seen_.work(work).delay;
-    Wait wait{work,         deadlines.size(), start, coerced_delay(given, seen_.profile),
+    Wait wait{work,         waits.deadlines.size(), start, coerced_delay(given, seen_.profile),
               std::nullopt, outer_level + 1};
     if (static_cast<double>(wait.delay) != given && given != 0) {
       wait.altered_by =
@@ -93,7 +76,7 @@ class Waits {
       wait.delay = 4;
       wait.altered_by = Rule::NestingClamp;
     }
-    deadlines.push_back({work, position_, start + wait.delay});
+    waits.deadlines.push_back({work, position_, start + wait.delay});
     return waiting_.insert_or_assign(work, wait).first->second;
   }
 
@@ -115,12 +98,13 @@ Millis coerced_delay(double delay, Profile profile) {
   return wrapped < 0 || wrapped > INT32_MAX ? 0 : wrapped;
 }
 
-std::vector<TimerDeadline> timer_deadlines(const Observation& observation) {
-  return Waits(observation).deadlines;
+const TimerWaits& Observation::timers() const {
+  if (!timers_) timers_ = runs_any(Source::Timer) ? Waits(*this).waits : TimerWaits();
+  return *timers_;
 }
 
 std::optional<Violation> no_timer_is_early(const Observation& observation) {
-  for (const Wait& wait : Waits(observation).fired) {
+  for (const Wait& wait : observation.timers().fired) {
     const Millis waited =
         observation.trace.events[wait.fired_at].time / kMicrosPerMilli - wait.start;
     if (waited >= wait.delay || wait.may_fire_at_once) continue;
@@ -136,7 +120,7 @@ std::optional<Violation> no_timer_is_early(const Observation& observation) {
 // whose delay is at least as long.
 std::optional<Violation> timers_keep_their_order(const Observation& observation) {
   const bool in_node = observation.profile == Profile::Node;
-  const std::vector<Wait> waits = Waits(observation).fired;
+  const std::vector<Wait>& waits = observation.timers().fired;
   // Of the waits that have fired, for each delay the one that began last.
   std::map<Millis, const Wait*> youngest;
   for (const Wait& wait : waits) {
@@ -166,7 +150,7 @@ std::optional<Violation> deadlines_come_in_order(const Observation& observation)
   using Key = std::pair<Micros, std::size_t>;
   const std::vector<Event>& events = observation.trace.events;
   std::map<std::size_t, Key> keys_of_firings;
-  for (const TimerDeadline& wait : timer_deadlines(observation)) {
+  for (const TimerDeadline& wait : observation.timers().deadlines) {
     // A repeat is noticed only as the next task begins.
     const Micros start =
         events[wait.from - (events[wait.from].kind == EventKind::Begin ? 1 : 0)].time;

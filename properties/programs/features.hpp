@@ -32,10 +32,12 @@ class Features {
     for (const Feature feature : features) set(feature);
   }
 
-  /// What `verify` generates. 
+  /// What `verify` generates.
   static Features usual();
   /// What that leaves out, since Node 20 could not run it and it asks nothing new of a scheduler.
-  static Features recent() { return {Feature::WithResolvers, Feature::PromiseTry, Feature::FromAsync}; }
+  static Features recent() {
+    return {Feature::WithResolvers, Feature::PromiseTry, Feature::FromAsync};
+  }
 
   bool has(Feature feature) const { return bits_[static_cast<std::size_t>(feature)]; }
   void set(Feature feature, bool on = true) { bits_[static_cast<std::size_t>(feature)] = on; }

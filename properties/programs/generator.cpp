@@ -27,22 +27,28 @@ bool runs_as_module(const Program& program) {
 TestCase as_module(TestCase test, std::uint64_t seed, std::uint64_t index, Features features) {
   test.entry = Entry::Module;
   Program& program = test.program;
-  std::vector<NodeId> statements(program.children(program.root).begin(), program.children(program.root).end());
+  std::vector<NodeId> statements(program.children(program.root).begin(),
+                                 program.children(program.root).end());
   Random random(~seed, index);
   // Each loader takes its own number of jobs to report a throw after an await.
-  if (!features.has(Feature::TopLevelAwait) || !random.percent(info_of(Feature::TopLevelAwait).share) ||
+  if (!features.has(Feature::TopLevelAwait) ||
+      !random.percent(info_of(Feature::TopLevelAwait).share) ||
       program[statements.back()].kind == Kind::Throw)
     return test;
   // A callback that runs meanwhile must find all that the module declares.
-  const auto last_declaration = std::find_if(statements.rbegin(), statements.rend(), [&](NodeId id) {
-    return program[id].kind == Kind::Declaration || program[id].kind == Kind::ClassDeclaration;
-  });
+  const auto last_declaration =
+      std::find_if(statements.rbegin(), statements.rend(), [&](NodeId id) {
+        return program[id].kind == Kind::Declaration || program[id].kind == Kind::ClassDeclaration;
+      });
   const auto first_place = static_cast<int>(statements.rend() - last_declaration);
   for (int count = random.between(1, 3); count > 0; --count) {
-    const char* awaited = random.pick({"await null", "await Promise.resolve().then(() => {})", "await { then(ok) { ok(); } }",
-                                       features.has(Feature::Timeouts) ? "await new Promise((ok) => setTimeout(ok, 1))" : "await 0"});
-    statements.insert(statements.begin() + random.between(first_place, static_cast<int>(statements.size()) - 1),
-                      Builder(program).statement(add_snippet(program, awaited)));
+    const char* awaited = random.pick(
+        {"await null", "await Promise.resolve().then(() => {})", "await { then(ok) { ok(); } }",
+         features.has(Feature::Timeouts) ? "await new Promise((ok) => setTimeout(ok, 1))"
+                                         : "await 0"});
+    statements.insert(
+        statements.begin() + random.between(first_place, static_cast<int>(statements.size()) - 1),
+        Builder(program).statement(add_snippet(program, awaited)));
   }
   program.set_children(program.root, statements);
   return test;
@@ -111,7 +117,8 @@ Generator::Generator(Program& program, Random& random, Profile profile,
       {Emitters, &Generator::use_emitter, 8},
       {TimerHandles, &Generator::use_timer_handle, 4},
   });
-  if (!options.features.has(Async) || !options.features.has(Promises)) features_.remove({AsyncGenerators, Subclasses, PromiseTry});
+  if (!options.features.has(Async) || !options.features.has(Promises))
+    features_.remove({AsyncGenerators, Subclasses, PromiseTry});
   // Whatever was drawn, something has to be able to run a callback.
   for (const Feature basic : {Microtasks, Promises, Timeouts, Immediates}) {
     if (has(Microtasks) || has(Promises) || has(Timeouts) || has(Immediates)) break;
@@ -123,7 +130,8 @@ Generator::Generator(Program& program, Random& random, Profile profile,
     if (has(weighted.feature))
       actions_.insert(actions_.end(), 1 + random.below(weighted.most_weight), weighted.action);
   }
-  if (has(TimersPromises) && has(AsyncGenerators)) actions_.push_back(&Generator::promised_interval);
+  if (has(TimersPromises) && has(AsyncGenerators))
+    actions_.push_back(&Generator::promised_interval);
   statements_.reserve(64);
 }
 

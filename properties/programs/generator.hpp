@@ -61,7 +61,9 @@ class Generator : Builder {
   }
   bool has_room() const { return fuel_ > 0 && context_.depth < 5; }
   Symbol numbered(std::u16string_view prefix, std::size_t number);
-  NodeId js(const char* text, std::initializer_list<NodeId> parts = {}) { return add_snippet(program_, text, parts); }
+  NodeId js(const char* text, std::initializer_list<NodeId> parts = {}) {
+    return add_snippet(program_, text, parts);
+  }
   Symbol fresh(std::u16string_view prefix) { return numbered(prefix, ++names_); }
   /// A top-level variable. `declare_it` runs when it is first used.
   template <class Declare>

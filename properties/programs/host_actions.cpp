@@ -55,14 +55,17 @@ void Generator::io() {
 }
 
 Symbol Generator::timers_module() {
-  return shared_constant(u"timers", [](Builder& build) { return require_module(build, "timers/promises"_name); });
+  return shared_constant(
+      u"timers", [](Builder& build) { return require_module(build, "timers/promises"_name); });
 }
 
 Generator::PromiseExpression Generator::host_promise() {
   --fuel_;
   if (has(TimersPromises) && (!has(Io) || random_.percent(50))) {
     const Symbol timers = timers_module();
-    if (random_.percent(20)) return {random_.percent(50) ? js("timers.scheduler.yield()") : js("timers.scheduler.wait(2)"), false};
+    if (random_.percent(20))
+      return {random_.percent(50) ? js("timers.scheduler.yield()") : js("timers.scheduler.wait(2)"),
+              false};
     if (random_.percent(40))
       return {call({member(timers, "setImmediate"_name), plain_value()}), false};
     return {call({member(timers, "setTimeout"_name), number(random_.between(1, 5)), plain_value()}),

@@ -92,7 +92,8 @@ Generator::PromiseExpression Generator::promise() {
 }
 
 Generator::PromiseExpression Generator::promise_source() {
-  switch (has_room() ? random_.below(has(Subclasses) || has(PromiseTry) || has(FromAsync) ? 13 : 10) : 0) {
+  switch (has_room() ? random_.below(has(Subclasses) || has(PromiseTry) || has(FromAsync) ? 13 : 10)
+                     : 0) {
     case 1:
     case 2:
       if (has(Promises)) return {name(numbered(u"p", shared_promise())), has(Rejections)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "model/syntax/parse.hpp"
@@ -25,6 +26,7 @@ auto size_of(const Program& program) {
     magnitude += std::min(node.number, 1e12);
     oddities +=
         node.flags.async || node.kind == Kind::Identifier || node.kind == Kind::String ? 1 : 0;
+    oddities += node.name == "setInterval"_name ? 1 : 0;
   }
   return std::tuple(nodes.size(), oddities, magnitude);
 }
@@ -185,6 +187,11 @@ class EditList {
     if ((callee != "setTimeout"_name && callee != "setInterval"_name) ||
         program_[call].child_count < 3)
       return;
+    if (callee == "setInterval"_name) {
+      edits.emplace_back([=](Program& program) {
+        program.set_child(call, 0, Builder(program).name("setTimeout"_name));
+      });
+    }
     for (const double delay : {0.0, 3.0}) {
       edits.emplace_back(
           [=](Program& program) { program.set_child(call, 2, Builder(program).number(delay)); });
@@ -192,7 +199,10 @@ class EditList {
   }
 
   void add_plain_job(NodeId call) {
-    if (program_[program_.child(call, 0)].name != "nextTick"_name) return;
+    const Symbol callee = program_[program_.child(call, 0)].name;
+    if (program_[call].child_count != 2 ||
+        std::ranges::count(std::array{"nextTick"_name, "then"_name, "finally"_name}, callee) == 0)
+      return;
     edits.emplace_back([=](Program& program) {
       program.set_child(call, 0, Builder(program).name("queueMicrotask"_name));
     });
@@ -215,10 +225,43 @@ class EditList {
   const Program& program_;
 };
 
+std::set<Symbol> declared_names(const Program& program) {
+  std::set<Symbol> names;
+  for (const NodeId id : program.walk(program.root)) {
+    const Kind kind = program[id].kind;
+    if (kind == Kind::FunctionDeclaration || kind == Kind::ClassDeclaration)
+      names.insert(program[id].name);
+    if (kind == Kind::Declarator) names.insert(program[program.child(id, 0)].name);
+    if (kind != Kind::Parameters) continue;
+    for (const NodeId parameter : program.children(id)) names.insert(program[parameter].name);
+  }
+  names.erase(Symbol{});
+  return names;
+}
+
+/// Removes the statements that use one of the names. Returns whether `id` still uses one.
+bool drop_uses(Program& program, NodeId id, const std::set<Symbol>& names) {
+  if (program[id].kind == Kind::Identifier) return names.contains(program[id].name);
+  std::vector<NodeId> kept(program.children(id).begin(), program.children(id).end());
+  const bool has_uses =
+      std::erase_if(kept, [&](NodeId child) { return drop_uses(program, child, names); }) > 0;
+  if (program[id].kind != Kind::Block) return has_uses;
+  if (has_uses) program.set_children(id, kept);
+  return false;
+}
+
+/// A variable and its uses can often only go together.
+void drop_orphans(Program& edited, const Program& original) {
+  std::set<Symbol> lost = declared_names(original);
+  for (const Symbol name : declared_names(edited)) lost.erase(name);
+  if (!lost.empty()) drop_uses(edited, edited.root, lost);
+}
+
 std::optional<TestCase> edited_by(const TestCase& test, const Edit& edit) {
   TestCase edited = test;
   edit(edited.program);
   if (size_of(edited.program) >= size_of(test.program)) return std::nullopt;
+  drop_orphans(edited.program, test.program);
   std::optional<TestCase> valid = reparsed(edited);
   return valid && size_of(valid->program) < size_of(test.program) ? std::move(valid) : std::nullopt;
 }

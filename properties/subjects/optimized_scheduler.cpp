@@ -79,7 +79,9 @@ class Bridge : public Scheduler, public PromiseScheduler, public TaskScheduler {
       examined = bridge.host_.examine(promise, value);
       return examined.outcome.threw ? std::optional(examined.outcome.value) : std::nullopt;
     }
-    std::optional<Value> plain_value() const { return examined.thenable_job ? std::nullopt : std::optional(value); }
+    std::optional<Value> plain_value() const {
+      return examined.thenable_job ? std::nullopt : std::optional(value);
+    }
     auto thenable_job() const {
       return [&owner = bridge, job = examined.thenable_job.value_or(kNoWork)](const Claim& claim) {
         const Completion called = owner.host_.run_thenable_job(job, owner.keep(claim));
@@ -154,9 +156,12 @@ class BrowserBridge final : public Bridge<BrowserLoop>, public WebScheduler {
   }
   void queue_task(WorkId work, Source /*source*/) override { loop_.queue_task(runner(work)); }
   void cancel(WorkId work, Source source) override {
-    source == Source::Posted ? loop_.cancel_posted_task(handle_of(work)) : void(loop_.cancel(handle_of(work)));
+    source == Source::Posted ? loop_.cancel_posted_task(handle_of(work))
+                             : void(loop_.cancel(handle_of(work)));
   }
-  void run_after(WorkId work, Millis delay) override { handle_of(work) = loop_.set_timeout(milliseconds(delay), runner(work)); }
+  void run_after(WorkId work, Millis delay) override {
+    handle_of(work) = loop_.set_timeout(milliseconds(delay), runner(work));
+  }
   void post_task(WorkId work, Priority priority) override {
     if (handle_of(work) != Handle()) return loop_.set_priority(handle_of(work), priority);
     handle_of(work) = loop_.post_task(priority, runner(work));
@@ -191,7 +196,9 @@ class NodeBridge final : public Bridge<NodeLoop>, public NodeTaskScheduler {
  public:
   explicit NodeBridge(Host& host) : Bridge(host) {
     forward_rejections();
-    const auto emit = [&host](std::optional<WorkId> event) { return event && (host.run(*event), true); };
+    const auto emit = [&host](std::optional<WorkId> event) {
+      return event && (host.run(*event), true);
+    };
     loop_.on_before_exit([&host, emit] { return emit(host.new_before_exit_event()); });
     loop_.on_exit([&host, emit] { return emit(host.new_exit_event()); });
   }

@@ -43,7 +43,9 @@ TEST(Campaign, PassesAndExercisesEveryRule) {
   EXPECT_EQ(result.totals.inconclusive, 0);
   EXPECT_GE(result.totals.callbacks, 20 * result.totals.programs);
   for (const RuleInfo& info : rule_catalogue()) {
-    if (std::ranges::none_of(kProfiles, [&](Profile profile) { return can_fail(info.rule, profile, workload); })) continue;
+    if (std::ranges::none_of(
+            kProfiles, [&](Profile profile) { return can_fail(info.rule, profile, workload); }))
+      continue;
     EXPECT_GT(result.totals.exercised[index_of(info.rule)], 0) << info.id;
   }
 }

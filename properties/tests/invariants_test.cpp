@@ -144,6 +144,35 @@ TEST(Invariants, FrameBatches) {
   sketch.run({second, later, message}).expect_broken("FrameBatches", Rule::FrameBatch);
 }
 
+TEST(Invariants, PostedTasksByPriority) {
+  Sketch sketch(Profile::Browser);
+  const WorkId older = sketch.enqueue(Source::Posted);
+  const WorkId urgent = sketch.enqueue(Source::Posted);
+  sketch.note(EventKind::Prioritize, older, 2).note(EventKind::Prioritize, urgent, 4);
+  Sketch(sketch).end().run({urgent, older}).expect_fine();
+  Sketch(sketch)
+      .end()
+      .run({older, urgent})
+      .expect_broken("PostedTasksByPriority", Rule::TaskPriority);
+  sketch.note(EventKind::Prioritize, older, 4).end();
+  sketch.run({urgent, older}).expect_broken("PostedTasksByPriority", Rule::TaskPriority);
+}
+
+TEST(Invariants, ExitComesLast) {
+  for (const Rule event : {Rule::BeforeExit, Rule::ExitEvent}) {
+    Sketch sketch(Profile::Node);
+    const WorkId immediate = sketch.enqueue(Source::Immediate);
+    const WorkId ending = sketch.add({.source = Source::Lifecycle, .rule = event});
+    sketch.note(EventKind::Enqueue, ending).end();
+    Sketch(sketch).run({immediate, ending}).expect_fine();
+    Sketch(sketch).run({ending, immediate}).expect_broken("ExitComesLast", Rule::BeforeExit);
+    const WorkId late = sketch.run({immediate}).begin(ending).enqueue(Source::Immediate);
+    sketch.end().run({late});
+    event == Rule::BeforeExit ? sketch.expect_fine()
+                              : sketch.expect_broken("ExitComesLast", Rule::ExitEvent);
+  }
+}
+
 TEST(Invariants, MicrotaskFifo) {
   Sketch sketch(Profile::Ecmascript);
   const WorkId first = sketch.enqueue(Source::Microtask);

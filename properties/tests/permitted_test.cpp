@@ -314,7 +314,7 @@ RC_GTEST_PROP(Search, TheLenientSchedulerAloneCoversNodesOrders, ()) {
   for (;;) {
     LogMatcher matcher(log, false);
     const auto run =
-        explorer.next({.on_log = [&](const Log& line) { return matcher.follow(line); }});
+        explorer.next({.on_log = [&](const Logged& line) { return matcher.follow(line); }});
     RC_PRE(run || explorer.is_complete());
     RC_ASSERT(run.has_value());
     if (run->ran_to_its_end() && matcher.is_at_end()) return;

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "reference/search/lenient_node.hpp"
 #include "reference/reference.hpp"
+#include "reference/search/lenient_node.hpp"
 #include "reference/search/search_environment.hpp"
 
 namespace loopcheck::reference {
@@ -32,7 +32,8 @@ Run Explorer::run(RunOptions hooks) {
         auto environment = std::make_unique<SearchEnvironment>(*this);
         if (profile == Profile::Node && !options_.strict)
           return std::make_unique<LenientNodeScheduler>(host, std::move(environment));
-        if (profile == Profile::Node) return std::make_unique<StrictNodeScheduler>(host, std::move(environment));
+        if (profile == Profile::Node)
+          return std::make_unique<StrictNodeScheduler>(host, std::move(environment));
         return make_scheduler(host, profile, std::move(environment));
       },
       hooks);

@@ -31,7 +31,8 @@ void LenientNodeScheduler::run(WorkId script, Entry entry) {
     }
   }
   if (has_timers() || !immediates_.empty()) host_.cite(Rule::Unref);
-  const std::optional<WorkId> exit = referenced_ports_.empty() ? host_.new_exit_event() : std::nullopt;
+  const std::optional<WorkId> exit =
+      referenced_ports_.empty() ? host_.new_exit_event() : std::nullopt;
   if (!exit) return;
   call(*exit);
   // The docs let an exit listener do only synchronous work.
@@ -39,7 +40,8 @@ void LenientNodeScheduler::run(WorkId script, Entry entry) {
 }
 
 bool LenientNodeScheduler::goes_on_after_before_exit() {
-  const std::optional<WorkId> event = referenced_ports_.empty() ? host_.new_before_exit_event() : std::nullopt;
+  const std::optional<WorkId> event =
+      referenced_ports_.empty() ? host_.new_before_exit_event() : std::nullopt;
   if (!event) return false;
   const bool threw = (call(*event), !error_reports_.empty());
   drain_in_any_way(false, true);
@@ -67,13 +69,14 @@ std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() 
   for (std::uint32_t index = 0; may_turn && index < io_requests_.size(); ++index)
     steps.push_back({Kind::Io, 0, index});
   if (!in_batch && next_immediate >= owed_immediates_end_) {
-    for (const PairRule& order : timer_orders_) for (const WorkId work : order.permitted()) {
-      if (!alive && order.find(work)->last_start > last_start_in_reach_) continue;
-      const Timer& timer = timers_.at(work);
-      const Millis deadline = timer.start.pinned + timer.delay;
-      steps.push_back(
-          {deadline * kMicrosPerMilli <= now() ? Kind::DueTimer : Kind::Timer, deadline, work});
-    }
+    for (const PairRule& order : timer_orders_)
+      for (const WorkId work : order.permitted()) {
+        if (!alive && order.find(work)->last_start > last_start_in_reach_) continue;
+        const Timer& timer = timers_.at(work);
+        const Millis deadline = timer.start.pinned + timer.delay;
+        steps.push_back(
+            {deadline * kMicrosPerMilli <= now() ? Kind::DueTimer : Kind::Timer, deadline, work});
+      }
   }
   add_port_steps(steps);
   if (!alive) steps.push_back({Kind::Exit, 0, 0});

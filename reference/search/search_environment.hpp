@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reference/search/constraints.hpp"
 #include "reference/environment.hpp"
+#include "reference/search/constraints.hpp"
 #include "reference/search/explorer.hpp"
 
 namespace loopcheck::reference {

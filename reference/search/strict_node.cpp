@@ -31,7 +31,8 @@ std::vector<NodeScheduler::ListPointer> StrictNodeScheduler::lists_that_may_be_f
 void StrictNodeScheduler::timer_phase(bool waited) {
   may_skip_timers_ |= has_run_a_pass_;
   report_timer_state(waited);
-  if (!lists_by_key_.empty() && may_skip_timers_ && !waited && environment_->leaves_open(Rule::PassMaySkip)) {
+  if (!lists_by_key_.empty() && may_skip_timers_ && !waited &&
+      environment_->leaves_open(Rule::PassMaySkip)) {
     // A phase that may be skipped need not also find nothing due.
     if (environment_->choose(Rule::PassMaySkip, 2) == 1) return;
     waited = true;

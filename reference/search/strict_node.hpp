@@ -12,7 +12,9 @@ class StrictNodeScheduler : public NodeScheduler {
 
  protected:
   /// Notes something that decides what the program does next.
-  void remember(std::uint64_t step) { history_ = (history_ ^ (history_ >> 29) ^ step) * 0x9E3779B97F4A7C15 + 1; }
+  void remember(std::uint64_t step) {
+    history_ = (history_ ^ (history_ >> 29) ^ step) * 0x9E3779B97F4A7C15 + 1;
+  }
   void run_callback(WorkId work) override;
   void run_oldest_job() override;
 

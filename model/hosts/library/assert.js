@@ -23,25 +23,38 @@ const looselyEqual = (first, second) => first == second || Object.is(first, seco
 
 /** @type {(first: any, second: any, isStrict: boolean) => boolean} */
 function deeplyEqual(first, second, isStrict) {
-  const areObjects = typeof first === "object" && first !== null && typeof second === "object" && second !== null;
+  const areObjects =
+    typeof first === "object" && first !== null && typeof second === "object" && second !== null;
   if (!areObjects || first === second) return (isStrict ? Object.is : looselyEqual)(first, second);
-  if (first instanceof Map || first instanceof Set) internal.refuse("a deep comparison of a Map or Set", "spread it into an array");
-  const areAlike = isStrict ? Object.getPrototypeOf(first) === Object.getPrototypeOf(second) : Array.isArray(first) === Array.isArray(second);
+  if (first instanceof Map || first instanceof Set)
+    internal.refuse("a deep comparison of a Map or Set", "spread it into an array");
+  const areAlike = isStrict
+    ? Object.getPrototypeOf(first) === Object.getPrototypeOf(second)
+    : Array.isArray(first) === Array.isArray(second);
   const keys = Object.keys(first);
   return (
     areAlike &&
     (!Array.isArray(first) || first.length === second.length) &&
-    (!(first instanceof Error) || (first.name === second.name && first.message === second.message)) &&
+    (!(first instanceof Error) ||
+      (first.name === second.name && first.message === second.message)) &&
     keys.length === Object.keys(second).length &&
-    keys.every((key) => Object.hasOwn(second, key) && deeplyEqual(first[key], second[key], isStrict))
+    keys.every(
+      (key) => Object.hasOwn(second, key) && deeplyEqual(first[key], second[key], isStrict),
+    )
   );
 }
 
 /** @type {(error: any, expected: any) => boolean} */
 function matches(error, expected) {
-  if (typeof expected === "object") return Object.keys(expected).every((key) => deeplyEqual(error?.[key], expected[key], true));
-  if (typeof expected !== "function" || (expected.prototype && error instanceof expected)) return true;
-  return expected !== Error && !Object.prototype.isPrototypeOf.call(Error, expected) && expected(error) === true;
+  if (typeof expected === "object")
+    return Object.keys(expected).every((key) => deeplyEqual(error?.[key], expected[key], true));
+  if (typeof expected !== "function" || (expected.prototype && error instanceof expected))
+    return true;
+  return (
+    expected !== Error &&
+    !Object.prototype.isPrototypeOf.call(Error, expected) &&
+    expected(error) === true
+  );
 }
 
 /** @type {Methods} */
@@ -53,8 +66,10 @@ const methods = {
   strictEqual: (actual, expected, message) => demand(Object.is(actual, expected), message),
   notStrictEqual: (actual, expected, message) => demand(!Object.is(actual, expected), message),
   deepEqual: (actual, expected, message) => demand(deeplyEqual(actual, expected, false), message),
-  deepStrictEqual: (actual, expected, message) => demand(deeplyEqual(actual, expected, true), message),
-  notDeepStrictEqual: (actual, expected, message) => demand(!deeplyEqual(actual, expected, true), message),
+  deepStrictEqual: (actual, expected, message) =>
+    demand(deeplyEqual(actual, expected, true), message),
+  notDeepStrictEqual: (actual, expected, message) =>
+    demand(!deeplyEqual(actual, expected, true), message),
   ifError: (value) => demand(value === undefined || value === null),
   throws(action, expected, message) {
     try {
@@ -79,10 +94,22 @@ const methods = {
 function makeAssert(changes) {
   /** @type {typeof demand} */
   const assert = (value, message) => demand(value, message);
-  internal.lack(assert, "doesNotMatch", "doesNotReject", "doesNotThrow", "match", "notDeepEqual", "partialDeepStrictEqual");
+  internal.lack(
+    assert,
+    "doesNotMatch",
+    "doesNotReject",
+    "doesNotThrow",
+    "match",
+    "notDeepEqual",
+    "partialDeepStrictEqual",
+  );
   return Object.assign(assert, methods, { AssertionError }, changes);
 }
 
-const strict = makeAssert({ equal: methods.strictEqual, notEqual: methods.notStrictEqual, deepEqual: methods.deepStrictEqual });
-exports["assert/strict"] = Object.assign(strict, { strict });
-exports.assert = makeAssert({ strict });
+const strict = makeAssert({
+  equal: methods.strictEqual,
+  notEqual: methods.notStrictEqual,
+  deepEqual: methods.deepStrictEqual,
+});
+members["assert/strict"] = Object.assign(strict, { strict });
+members.assert = makeAssert({ strict });

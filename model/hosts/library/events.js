@@ -6,7 +6,8 @@
 const tables = new WeakMap();
 
 /** @type {(emitter: object) => Map<unknown, Entry[]>} */
-const tableOf = (emitter) => tables.get(emitter) ?? (tables.set(emitter, new Map()), tableOf(emitter));
+const tableOf = (emitter) =>
+  tables.get(emitter) ?? (tables.set(emitter, new Map()), tableOf(emitter));
 
 /** @type {(emitter: object, event: unknown) => Entry[]} */
 const entriesOf = (emitter, event) => tableOf(emitter).get(event) ?? [];
@@ -65,7 +66,10 @@ const methods = {
     const entries = [...entriesOf(this, event)];
     if (entries.length === 0 && event === "error") {
       if (values[0] instanceof Error) throw values[0];
-      throw Object.assign(new Error(internal.engineText("Unhandled error.")), { code: "ERR_UNHANDLED_ERROR", context: values[0] });
+      throw Object.assign(new Error(internal.engineText("Unhandled error.")), {
+        code: "ERR_UNHANDLED_ERROR",
+        context: values[0],
+      });
     }
     for (const entry of entries) {
       if (entry.isSpent) continue;
@@ -92,10 +96,13 @@ const methods = {
 /** @type {(source: any, event: string, options?: { signal?: AbortSignal }) => Promise<unknown[]>} */
 async function once(source, event, { signal } = {}) {
   const abortError = () =>
-    Object.assign(new Error(internal.engineText("The operation was aborted"), { cause: signal?.reason }), {
-      code: "ABORT_ERR",
-      name: "AbortError",
-    });
+    Object.assign(
+      new Error(internal.engineText("The operation was aborted"), { cause: signal?.reason }),
+      {
+        code: "ABORT_ERR",
+        name: "AbortError",
+      },
+    );
   if (signal?.aborted) throw abortError();
   return new Promise((resolve, reject) => {
     /** @type {(() => void)[]} */
@@ -109,14 +116,31 @@ async function once(source, event, { signal } = {}) {
       removals.push(() => target[isEmitter ? "off" : "removeEventListener"](type, listener));
     };
     listen(source, event, resolve);
-    if (event !== "error" && source instanceof EventEmitter) listen(source, "error", ([error]) => reject(error));
+    if (event !== "error" && source instanceof EventEmitter)
+      listen(source, "error", ([error]) => reject(error));
     if (signal) listen(signal, "abort", () => reject(abortError()));
   });
 }
 
-Object.assign(EventEmitter.prototype, methods, { addListener: methods.on, removeListener: methods.off });
+Object.assign(EventEmitter.prototype, methods, {
+  addListener: methods.on,
+  removeListener: methods.off,
+});
 internal.opaque(EventEmitter.prototype);
 internal.lack(EventEmitter.prototype, "getMaxListeners", "rawListeners", "_events", "_eventsCount");
-internal.lack(EventEmitter, "on", "addAbortListener", "captureRejections", "defaultMaxListeners", "errorMonitor");
-internal.lack(EventEmitter, "EventEmitterAsyncResource", "getEventListeners", "listenerCount", "setMaxListeners");
-exports.events = Object.assign(EventEmitter, { EventEmitter, once });
+internal.lack(
+  EventEmitter,
+  "on",
+  "addAbortListener",
+  "captureRejections",
+  "defaultMaxListeners",
+  "errorMonitor",
+);
+internal.lack(
+  EventEmitter,
+  "EventEmitterAsyncResource",
+  "getEventListeners",
+  "listenerCount",
+  "setMaxListeners",
+);
+members.events = Object.assign(EventEmitter, { EventEmitter, once });

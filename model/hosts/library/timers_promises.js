@@ -4,16 +4,26 @@
 
 /** @param {AbortSignal} signal */
 const abortError = (signal) =>
-  Object.assign(new Error(internal.engineText("The operation was aborted"), { cause: signal.reason }), {
-    code: "ABORT_ERR",
-    name: "AbortError",
-  });
+  Object.assign(
+    new Error(internal.engineText("The operation was aborted"), { cause: signal.reason }),
+    {
+      code: "ABORT_ERR",
+      name: "AbortError",
+    },
+  );
 
 /** @type {(delay: unknown, options: Options) => void} */
 function check(delay, options) {
-  if (delay !== undefined && typeof delay !== "number") internal.refuse("a delay that is not a number", "pass the delay first");
-  if (typeof options !== "object" || (options.signal !== undefined && !(options.signal instanceof AbortSignal)))
-    internal.refuse("this value for the options", "pass an object with `ref`, or with an AbortSignal");
+  if (delay !== undefined && typeof delay !== "number")
+    internal.refuse("a delay that is not a number", "pass the delay first");
+  if (
+    typeof options !== "object" ||
+    (options.signal !== undefined && !(options.signal instanceof AbortSignal))
+  )
+    internal.refuse(
+      "this value for the options",
+      "pass an object with `ref`, or with an AbortSignal",
+    );
 }
 
 /** @type {(start: (resolve: Function) => any, clear: Function, options: Options) => Promise<unknown>} */
@@ -35,19 +45,27 @@ function promiseOf(start, clear, { signal, ref = true }) {
 }
 
 /** @type {(delay?: number, value?: unknown, options?: Options) => Promise<unknown>} */
-exports.setTimeout = function setTimeout(delay, value, options = {}) {
+members.setTimeout = function setTimeout(delay, value, options = {}) {
   check(delay, options);
-  return promiseOf((resolve) => internal.setTimeout(resolve, delay, value), internal.clearTimeout, options);
+  return promiseOf(
+    (resolve) => internal.setTimeout(resolve, delay, value),
+    internal.clearTimeout,
+    options,
+  );
 };
 
 /** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
-exports.setImmediate = function setImmediate(value, options = {}) {
+members.setImmediate = function setImmediate(value, options = {}) {
   check(undefined, options);
-  return promiseOf((resolve) => internal.setImmediate(resolve, value), internal.clearImmediate, options);
+  return promiseOf(
+    (resolve) => internal.setImmediate(resolve, value),
+    internal.clearImmediate,
+    options,
+  );
 };
 
 /** @type {(delay?: number, value?: unknown, options?: Options) => AsyncGenerator<unknown>} */
-exports.setInterval = async function* setInterval(delay, value, options = {}) {
+members.setInterval = async function* setInterval(delay, value, options = {}) {
   check(delay, options);
   const { signal, ref = true } = options;
   if (signal?.aborted) throw abortError(signal);
@@ -75,8 +93,8 @@ exports.setInterval = async function* setInterval(delay, value, options = {}) {
   }
 };
 
-exports.scheduler = {
+members.scheduler = {
   /** @type {(delay?: number, options?: Options) => Promise<unknown>} */
-  wait: (delay, options) => exports.setTimeout(delay, undefined, options),
-  yield: () => exports.setImmediate(),
+  wait: (delay, options) => members.setTimeout(delay, undefined, options),
+  yield: () => members.setImmediate(),
 };

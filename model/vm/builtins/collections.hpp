@@ -12,7 +12,8 @@ struct Collection : Object {
 
   bool is_map;
   bool is_weak;
-  /// In insertion order. One that was deleted has a hole for a key, so that iterators keep their place.
+  /// In insertion order. One that was deleted has a hole for a key, so that iterators keep their
+  /// place.
   std::pmr::vector<std::pair<Value, Value>> entries;
   /// By the hash of the key.
   std::pmr::unordered_multimap<std::size_t, std::size_t> places;

@@ -15,7 +15,8 @@ Completion call_bound(const Call& call) {
   std::vector<Value> arguments(bound.begin() + 2, bound.end());
   arguments.insert(arguments.end(), call.arguments.begin(), call.arguments.end());
   if (call.new_target == nullptr) return call.realm.machine.call(bound[0], bound[1], arguments);
-  return call.realm.machine.construct(bound[0], arguments, call.new_target == &call.callee ? *bound[0].object() : *call.new_target);
+  return call.realm.machine.construct(
+      bound[0], arguments, call.new_target == &call.callee ? *bound[0].object() : *call.new_target);
 }
 
 Completion bind_function(const Call& call) {
@@ -26,19 +27,24 @@ Completion bind_function(const Call& call) {
   Native* bound = realm.new_native(call_bound, parts);
   bound->is_constructor = is_constructor(call.self);
   const Value length = get(realm, call.self, "length"_name);
-  const double left = length.is(Value::Type::Number) ? length.number() - static_cast<double>(call.from(1).size()) : 0;
+  const double left = length.is(Value::Type::Number)
+                          ? length.number() - static_cast<double>(call.from(1).size())
+                          : 0;
   bound->define(realm.heap, "length"_name, std::max(left, 0.0), kReadOnly);
   const Value name = get(realm, call.self, "name"_name);
-  bound->define(realm.heap, "name"_name,
-                realm.heap.concatenate(realm.string("bound "), name.is(Value::Type::String) ? name.string() : realm.string(""_name)),
-                kReadOnly);
+  bound->define(
+      realm.heap, "name"_name,
+      realm.heap.concatenate(realm.string("bound "),
+                             name.is(Value::Type::String) ? name.string() : realm.string(""_name)),
+      kReadOnly);
   return {bound};
 }
 
 Completion prototype_of_function(const Call& call) {
   Realm& realm = call.realm;
   const FunctionCode& code = *as<Closure>(call.self)->code;
-  if (code.is_generator) return {realm.new_object(code.is_async ? async_generator_prototype : generator_prototype)};
+  if (code.is_generator)
+    return {realm.new_object(code.is_async ? async_generator_prototype : generator_prototype)};
   if (!code.is_constructor) return {Value::hole()};
   Object* prototype = realm.new_object();
   prototype->define(realm.heap, "constructor"_name, call.self, kHidden);
@@ -67,9 +73,11 @@ Completion name_of_function(const Call& call) {
     return {call.realm.heap.string(closure->unit->program->symbols.text(closure->code->name))};
   const Member* member = as<Native>(call.self)->member;
   if (member == nullptr) return {call.realm.string(""_name)};
-  const std::u16string key = member->text.starts_with(u"Symbol.") ? u"[" + member->text + u"]" : member->text;
+  const std::u16string key =
+      member->text.starts_with(u"Symbol.") ? u"[" + member->text + u"]" : member->text;
   const bool is_getter = as<Native>(call.self)->function == member->function;
-  return {call.realm.heap.string(member->role != Member::Role::Accessor ? key : (is_getter ? u"get " : u"set ") + key)};
+  return {call.realm.heap.string(
+      member->role != Member::Role::Accessor ? key : (is_getter ? u"get " : u"set ") + key)};
 }
 
 Completion unusable_function_constructor(const Call& call) {
@@ -77,27 +85,31 @@ Completion unusable_function_constructor(const Call& call) {
   Native* constructor = realm.new_native(refuse_to_compile);
   constructor->prototype = &realm.intrinsic(function_constructor);
   constructor->is_constructor = true;
-  constructor->define(realm.heap, "name"_name, realm.heap.string(call.self.object()->blueprint->tag_text), kReadOnly);
+  constructor->define(realm.heap, "name"_name,
+                      realm.heap.string(call.self.object()->blueprint->tag_text), kReadOnly);
   constructor->define(realm.heap, "prototype"_name, call.self, kFixed);
   return {constructor};
 }
 
 const Blueprint& native_members() {
-  static const Blueprint blueprint =
-      Blueprint(nullptr).computed("length", length_of_function, kReadOnly).computed("name", name_of_function, kReadOnly);
+  static const Blueprint blueprint = Blueprint(nullptr)
+                                         .computed("length", length_of_function, kReadOnly)
+                                         .computed("name", name_of_function, kReadOnly);
   return blueprint;
 }
 
 const Blueprint& closure_members() {
-  static const Blueprint blueprint = Blueprint(nullptr)
-                                         .computed("length", length_of_function, kReadOnly)
-                                         .computed("name", name_of_function, kReadOnly)
-                                         .computed("prototype", prototype_of_function, {true, false, false});
+  static const Blueprint blueprint =
+      Blueprint(nullptr)
+          .computed("length", length_of_function, kReadOnly)
+          .computed("name", name_of_function, kReadOnly)
+          .computed("prototype", prototype_of_function, {true, false, false});
   return blueprint;
 }
 
 const Blueprint& function_constructor() {
-  static const Blueprint blueprint = Blueprint(function_prototype).function("Function", 1, refuse_to_compile, function_prototype);
+  static const Blueprint blueprint =
+      Blueprint(function_prototype).function("Function", 1, refuse_to_compile, function_prototype);
   return blueprint;
 }
 
@@ -107,20 +119,34 @@ const Blueprint& function_prototype() {
           .function("", 0, [](const Call& /*call*/) { return Completion{}; })
           .intrinsic("constructor", function_constructor)
           .method("bind", 1, bind_function)
-          .method("call", 1, [](const Call& call) { return call.realm.machine.call(call.self, call[0], call.from(1)); })
+          .method("call", 1,
+                  [](const Call& call) {
+                    return call.realm.machine.call(call.self, call[0], call.from(1));
+                  })
           .method("apply", 2,
                   [](const Call& call) {
-                    return call.realm.machine.call(call.self, call[0], call[1].is_nullish() ? std::vector<Value>() : list_from_array_like(call.realm, call[1]));
+                    return call.realm.machine.call(call.self, call[0],
+                                                   call[1].is_nullish()
+                                                       ? std::vector<Value>()
+                                                       : list_from_array_like(call.realm, call[1]));
                   })
-          .method("toString", 0, [](const Call& call) -> Completion { call.realm.refuse("turning a function into text", "use its name"); })
-          .method("Symbol.hasInstance", 1, [](const Call& call) { return Completion{has_instance(call.realm, call.self, call[0])}; })
+          .method("toString", 0,
+                  [](const Call& call) -> Completion {
+                    call.realm.refuse("turning a function into text", "use its name");
+                  })
+          .method("Symbol.hasInstance", 1,
+                  [](const Call& call) {
+                    return Completion{has_instance(call.realm, call.self, call[0])};
+                  })
           .lacks("arguments caller");
   return blueprint;
 }
 
 const Blueprint& async_function_prototype() {
   static const Blueprint blueprint =
-      Blueprint(function_prototype).computed("constructor", unusable_function_constructor, kReadOnly).tag("AsyncFunction");
+      Blueprint(function_prototype)
+          .computed("constructor", unusable_function_constructor, kReadOnly)
+          .tag("AsyncFunction");
   return blueprint;
 }
 

@@ -37,7 +37,8 @@ Resumption resumption_for(const Call& call) {
 Completion resume_generator(const Call& call) {
   auto& generator = receiver<Generator>(call);
   const Resumption how = resumption_for(call);
-  if (generator.state == State::Running) call.realm.raise("TypeError"_name, "Generator is already running");
+  if (generator.state == State::Running)
+    call.realm.raise("TypeError"_name, "Generator is already running");
   if (generator.state == State::Unstarted && how != Resumption::Next) generator.state = State::Done;
   Completion result{how == Resumption::Next ? Value() : call[0], how == Resumption::Throw};
   if (generator.state != State::Done) result = call.realm.machine.resume(generator, how, call[0]);
@@ -49,7 +50,9 @@ Completion resume_generator(const Call& call) {
 // AsyncGeneratorCompleteStep
 void complete_step(Realm& realm, AsyncGenerator& generator, Completion outcome, bool is_done) {
   const AsyncGenerator::Request& request = *std::exchange(generator.first, generator.first->next);
-  realm.promises.settle(request.capability, outcome.threw ? outcome : Completion{new_result(realm, outcome.value, is_done)});
+  realm.promises.settle(
+      request.capability,
+      outcome.threw ? outcome : Completion{new_result(realm, outcome.value, is_done)});
 }
 
 void drain_queue(Realm& realm, AsyncGenerator& generator);
@@ -66,12 +69,15 @@ Completion finish_return(const Call& call) {
 void drain_queue(Realm& realm, AsyncGenerator& generator) {
   generator.is_draining = true;
   while (const AsyncGenerator::Request* request = generator.first) {
-    Completion outcome{request->how == Resumption::Next ? Value() : request->value, request->how == Resumption::Throw};
+    Completion outcome{request->how == Resumption::Next ? Value() : request->value,
+                       request->how == Resumption::Throw};
     if (request->how == Resumption::Return) {
-      outcome = attempt([&] { return realm.promises.resolved(request->value, Rule::AsyncGenerator); });
+      outcome =
+          attempt([&] { return realm.promises.resolved(request->value, Rule::AsyncGenerator); });
       if (!outcome.threw) {
-        return realm.promises.react(*as<PromiseObject>(outcome.value), realm.new_native(finish_return<false>, &generator),
-                                    realm.new_native(finish_return<true>, &generator), Rule::AsyncGenerator, {});
+        return realm.promises.react(
+            *as<PromiseObject>(outcome.value), realm.new_native(finish_return<false>, &generator),
+            realm.new_native(finish_return<true>, &generator), Rule::AsyncGenerator, {});
       }
     }
     complete_step(realm, generator, outcome, true);
@@ -104,12 +110,16 @@ Completion enqueue_request(const Call& call) {
   const Capability capability = realm.promises.new_capability(Rule::AsyncGenerator);
   auto* generator = as<AsyncGenerator>(call.self);
   if (generator == nullptr) {
-    realm.promises.settle(capability, {realm.engine_error("TypeError"_name, "Illegal invocation"), true});
+    realm.promises.settle(capability,
+                          {realm.engine_error("TypeError"_name, "Illegal invocation"), true});
     return {capability.promise};
   }
-  auto* request = realm.heap.make<AsyncGenerator::Request>(resumption_for(call), call[0], capability);
-  generator->last = (generator->first == nullptr ? generator->first : generator->last->next) = request;
-  if (generator->state == State::Unstarted && request->how != Resumption::Next) generator->state = State::Done;
+  auto* request =
+      realm.heap.make<AsyncGenerator::Request>(resumption_for(call), call[0], capability);
+  generator->last = (generator->first == nullptr ? generator->first : generator->last->next) =
+      request;
+  if (generator->state == State::Unstarted && request->how != Resumption::Next)
+    generator->state = State::Done;
   if (generator->state == State::Unstarted || generator->state == State::Yielded) {
     run_async_generator(realm, *generator, request->how, request->value);
   } else if (generator->state == State::Done && !generator->is_draining) {
@@ -123,15 +133,19 @@ Completion enqueue_request(const Call& call) {
 Coroutine& new_generator(Realm& realm, const Closure& function) {
   const bool is_async = function.code->is_async;
   const Value chosen = get(realm, const_cast<Closure*>(&function), "prototype"_name);
-  Object* prototype = chosen.is_primitive() ? &realm.intrinsic(is_async ? async_generator_prototype : generator_prototype)
+  Object* prototype = chosen.is_primitive() ? &realm.intrinsic(is_async ? async_generator_prototype
+                                                                        : generator_prototype)
                                             : chosen.object();
-  if (is_async) return *realm.heap.make<AsyncGenerator>(realm.heap, prototype, function, AsyncGenerator::kBrand);
+  if (is_async)
+    return *realm.heap.make<AsyncGenerator>(realm.heap, prototype, function,
+                                            AsyncGenerator::kBrand);
   return *realm.heap.make<Generator>(realm.heap, prototype, function, Generator::kBrand);
 }
 
 void resume_after_await(Realm& realm, Coroutine& coroutine, Completion outcome) {
   const Resumption how = outcome.threw ? Resumption::Throw : Resumption::Next;
-  if (auto* generator = as<AsyncGenerator>(&coroutine)) return run_async_generator(realm, *generator, how, outcome.value);
+  if (auto* generator = as<AsyncGenerator>(&coroutine))
+    return run_async_generator(realm, *generator, how, outcome.value);
   realm.machine.resume(coroutine, how, outcome.value);
 }
 
@@ -144,39 +158,44 @@ const Blueprint& iterator_prototype() {
 }
 
 const Blueprint& generator_prototype() {
-  static const Blueprint blueprint = Blueprint(iterator_prototype)
-                                         .intrinsic("constructor", generator_function_prototype, kReadOnly)
-                                         .methods("next return throw", 1, resume_generator)
-                                         .tag("Generator");
+  static const Blueprint blueprint =
+      Blueprint(iterator_prototype)
+          .intrinsic("constructor", generator_function_prototype, kReadOnly)
+          .methods("next return throw", 1, resume_generator)
+          .tag("Generator");
   return blueprint;
 }
 
 const Blueprint& generator_function_prototype() {
-  static const Blueprint blueprint = Blueprint(function_prototype)
-                                         .computed("constructor", unusable_function_constructor, kReadOnly)
-                                         .intrinsic("prototype", generator_prototype, kReadOnly)
-                                         .tag("GeneratorFunction");
+  static const Blueprint blueprint =
+      Blueprint(function_prototype)
+          .computed("constructor", unusable_function_constructor, kReadOnly)
+          .intrinsic("prototype", generator_prototype, kReadOnly)
+          .tag("GeneratorFunction");
   return blueprint;
 }
 
 const Blueprint& async_iterator_prototype() {
-  static const Blueprint blueprint = Blueprint(object_prototype).method("Symbol.asyncIterator", 0, return_self);
+  static const Blueprint blueprint =
+      Blueprint(object_prototype).method("Symbol.asyncIterator", 0, return_self);
   return blueprint;
 }
 
 const Blueprint& async_generator_prototype() {
-  static const Blueprint blueprint = Blueprint(async_iterator_prototype)
-                                         .intrinsic("constructor", async_generator_function_prototype, kReadOnly)
-                                         .methods("next return throw", 1, enqueue_request)
-                                         .tag("AsyncGenerator");
+  static const Blueprint blueprint =
+      Blueprint(async_iterator_prototype)
+          .intrinsic("constructor", async_generator_function_prototype, kReadOnly)
+          .methods("next return throw", 1, enqueue_request)
+          .tag("AsyncGenerator");
   return blueprint;
 }
 
 const Blueprint& async_generator_function_prototype() {
-  static const Blueprint blueprint = Blueprint(function_prototype)
-                                         .computed("constructor", unusable_function_constructor, kReadOnly)
-                                         .intrinsic("prototype", async_generator_prototype, kReadOnly)
-                                         .tag("AsyncGeneratorFunction");
+  static const Blueprint blueprint =
+      Blueprint(function_prototype)
+          .computed("constructor", unusable_function_constructor, kReadOnly)
+          .intrinsic("prototype", async_generator_prototype, kReadOnly)
+          .tag("AsyncGeneratorFunction");
   return blueprint;
 }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/text.hpp"
 #include "model/vm/inspect.hpp"
 #include "model/vm/operations.hpp"
 #include "model/vm/realm.hpp"
-#include "model/text.hpp"
 
 namespace loopcheck {
 namespace {
@@ -15,7 +15,9 @@ class JsonWriter {
  public:
   JsonWriter(Realm& realm, std::u16string_view indent) : realm_(realm), indent_(indent) {}
 
-  static bool has_form(Value value) { return !value.is_undefined() && !value.is(Value::Type::Symbol) && !is_callable(value); }
+  static bool has_form(Value value) {
+    return !value.is_undefined() && !value.is(Value::Type::Symbol) && !is_callable(value);
+  }
 
   /// What stands for a value, given its key.
   Value converted(Value value, Value key) {
@@ -127,7 +129,8 @@ std::optional<std::u16string> to_json(Realm& realm, Value value, std::u16string_
 }
 
 const Blueprint& json_namespace() {
-  static const Blueprint blueprint = Blueprint(object_prototype).method("stringify", 3, stringify).tag("JSON").closed("JSON");
+  static const Blueprint blueprint =
+      Blueprint(object_prototype).method("stringify", 3, stringify).tag("JSON").closed("JSON");
   return blueprint;
 }
 

@@ -21,12 +21,14 @@ Completion convert_primitive(const Call& call) {
 }
 
 Value own_value(const Call& call) {
-  if (!call.self.is(Value::Type::Number) && !call.self.is(Value::Type::Boolean)) raise_illegal_receiver(call.realm);
+  if (!call.self.is(Value::Type::Number) && !call.self.is(Value::Type::Boolean))
+    raise_illegal_receiver(call.realm);
   return call.self;
 }
 
 Completion primitive_to_string(const Call& call) {
-  if (!call[0].is_undefined() && !strictly_equal(call.realm, call[0], 10.0)) call.realm.refuse("a radix", "leave it out");
+  if (!call[0].is_undefined() && !strictly_equal(call.realm, call[0], 10.0))
+    call.realm.refuse("a radix", "leave it out");
   return {to_string(call.realm, own_value(call))};
 }
 
@@ -52,13 +54,18 @@ Completion extreme(const Call& call) {
   double most = -kInfinity;
   for (const Value argument : call.arguments) {
     const double number = sign * to_number(call.realm, argument);
-    if (std::isnan(number) || number > most || (number == most && std::signbit(most))) most = number;
+    if (std::isnan(number) || number > most || (number == most && std::signbit(most)))
+      most = number;
   }
   return {sign * most};
 }
 
-double round_half_up(double number) { return std::ceil(number) - number > 0.5 ? std::floor(number) : std::ceil(number); }
-double sign_of(double number) { return number == 0 || std::isnan(number) ? number : std::copysign(1, number); }
+double round_half_up(double number) {
+  return std::ceil(number) - number > 0.5 ? std::floor(number) : std::ceil(number);
+}
+double sign_of(double number) {
+  return number == 0 || std::isnan(number) ? number : std::copysign(1, number);
+}
 double floor_of(double number) { return std::floor(number); }
 double ceiling_of(double number) { return std::ceil(number); }
 double whole_part_of(double number) { return std::trunc(number); }
@@ -79,33 +86,37 @@ const Blueprint& number_constructor() {
       Blueprint(function_prototype)
           .function("Number", 1, convert_primitive, number_prototype)
           .from_library(numbers_library,
-                        "EPSILON MAX_SAFE_INTEGER MAX_VALUE MIN_SAFE_INTEGER MIN_VALUE NEGATIVE_INFINITY NaN POSITIVE_INFINITY "
+                        "EPSILON MAX_SAFE_INTEGER MAX_VALUE MIN_SAFE_INTEGER MIN_VALUE "
+                        "NEGATIVE_INFINITY NaN POSITIVE_INFINITY "
                         "isFinite isInteger isNaN isSafeInteger parseInt")
           .lacks("parseFloat");
   return blueprint;
 }
 
 const Blueprint& number_prototype() {
-  static const Blueprint blueprint = Blueprint(object_prototype)
-                                         .intrinsic("constructor", number_constructor)
-                                         .method("toString", 1, primitive_to_string)
-                                         .method("valueOf", 0, [](const Call& call) { return Completion{own_value(call)}; })
-                                         .method("toFixed", 1, to_fixed)
-                                         // A timer is a number in some profiles only.
-                                         .lacks("toExponential toPrecision ref unref hasRef refresh");
+  static const Blueprint blueprint =
+      Blueprint(object_prototype)
+          .intrinsic("constructor", number_constructor)
+          .method("toString", 1, primitive_to_string)
+          .method("valueOf", 0, [](const Call& call) { return Completion{own_value(call)}; })
+          .method("toFixed", 1, to_fixed)
+          // A timer is a number in some profiles only.
+          .lacks("toExponential toPrecision ref unref hasRef refresh");
   return blueprint;
 }
 
 const Blueprint& boolean_constructor() {
-  static const Blueprint blueprint = Blueprint(function_prototype).function("Boolean", 1, convert_primitive, boolean_prototype);
+  static const Blueprint blueprint =
+      Blueprint(function_prototype).function("Boolean", 1, convert_primitive, boolean_prototype);
   return blueprint;
 }
 
 const Blueprint& boolean_prototype() {
-  static const Blueprint blueprint = Blueprint(object_prototype)
-                                         .intrinsic("constructor", boolean_constructor)
-                                         .method("toString", 0, primitive_to_string)
-                                         .method("valueOf", 0, [](const Call& call) { return Completion{own_value(call)}; });
+  static const Blueprint blueprint =
+      Blueprint(object_prototype)
+          .intrinsic("constructor", boolean_constructor)
+          .method("toString", 0, primitive_to_string)
+          .method("valueOf", 0, [](const Call& call) { return Completion{own_value(call)}; });
   return blueprint;
 }
 
@@ -121,9 +132,14 @@ const Blueprint& math_namespace() {
           .method("sqrt", 1, of_one_number<root_of>)
           .method("sign", 1, of_one_number<sign_of>)
           .methods("min max", 2, extreme)
-          .method("pow", 2, [](const Call& call) { return Completion{apply_binary(call.realm, Op::Power, call[0], call[1])}; })
-          .computed("PI", [](const Call& /*call*/) { return Completion{std::numbers::pi}; }, kFixed)
-          .computed("E", [](const Call& /*call*/) { return Completion{std::numbers::e}; }, kFixed)
+          .method("pow", 2,
+                  [](const Call& call) {
+                    return Completion{apply_binary(call.realm, Op::Power, call[0], call[1])};
+                  })
+          .computed(
+              "PI", [](const Call& /*call*/) { return Completion{std::numbers::pi}; }, kFixed)
+          .computed(
+              "E", [](const Call& /*call*/) { return Completion{std::numbers::e}; }, kFixed)
           .tag("Math")
           .closed("Math");
   return blueprint;

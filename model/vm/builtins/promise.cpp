@@ -9,27 +9,31 @@ Completion construct_promise(const Call& call) {
   require_new(call);
   Realm& realm = call.realm;
   if (!is_callable(call[0]))
-    realm.raise("TypeError"_name, "Promise resolver " + describe_thrown(realm, call[0]) + " is not a function");
+    realm.raise("TypeError"_name,
+                "Promise resolver " + describe_thrown(realm, call[0]) + " is not a function");
   Object* prototype = prototype_for(call);
   const auto [promise, resolver] = realm.promises.create(Rule::SyncStart);
   promise->prototype = prototype;
   realm.recorder.cite(Rule::SyncStart, kNoWork);
   const Completion result = realm.machine.call(
-      call[0], {}, {realm.promises.resolve_function(resolver), realm.promises.reject_function(resolver)});
+      call[0], {},
+      {realm.promises.resolve_function(resolver), realm.promises.reject_function(resolver)});
   if (result.threw) realm.promises.settle(resolver, result);
   return {promise};
 }
 
 Completion promise_resolve(const Call& call) {
-  if (call.self.is_primitive()) call.realm.raise("TypeError"_name, "PromiseResolve called on non-object");
+  if (call.self.is_primitive())
+    call.realm.raise("TypeError"_name, "PromiseResolve called on non-object");
   return {call.realm.promises.resolved(call.self, call[0], Rule::ReactionOrder)};
 }
 
 /// Promise.reject and Promise.try.
 Completion promise_of_outcome(const Call& call) {
   const Capability capability = call.realm.promises.new_capability(call.self, Rule::ReactionOrder);
-  const Completion outcome =
-      call.name() == "reject"_name ? Completion{call[0], true} : call.realm.machine.call(call[0], {}, call.from(1));
+  const Completion outcome = call.name() == "reject"_name
+                                 ? Completion{call[0], true}
+                                 : call.realm.machine.call(call[0], {}, call.from(1));
   value_of(call.realm.promises.settle(capability, outcome));
   return {capability.promise};
 }
@@ -49,12 +53,14 @@ Completion with_resolvers(const Call& call) {
 Completion then_with(Realm& realm, Value promise, Value on_fulfilled) {
   const Value then = get(realm, promise, "then"_name);
   const Native* native = as<Native>(then);
-  if (native == nullptr || native->function != promise_then || as<PromiseObject>(promise) == nullptr)
+  if (native == nullptr || native->function != promise_then ||
+      as<PromiseObject>(promise) == nullptr)
     return realm.machine.call(then, promise, {on_fulfilled});
   return {realm.promises.then(*as<PromiseObject>(promise), on_fulfilled, {}, Rule::FinallyCost)};
 }
 
-/// ECMA-262's thenFinally and catchFinally. The function's value holds the callback and the species.
+/// ECMA-262's thenFinally and catchFinally. The function's value holds the callback and the
+/// species.
 template <bool Rejected>
 Completion run_finally(const Call& call) {
   Realm& realm = call.realm;
@@ -62,7 +68,8 @@ Completion run_finally(const Call& call) {
   const Completion result = realm.machine.call(parts.at(0));
   if (result.threw) return result;
   const Value promise = realm.promises.resolved(parts.at(1), result.value, Rule::FinallyCost);
-  Native* repeat = realm.new_native([](const Call& later) { return Completion{later.callee.value, Rejected}; }, call[0]);
+  Native* repeat = realm.new_native(
+      [](const Call& later) { return Completion{later.callee.value, Rejected}; }, call[0]);
   repeat->length = 0;
   return then_with(realm, promise, repeat);
 }
@@ -70,7 +77,8 @@ Completion run_finally(const Call& call) {
 Completion promise_finally(const Call& call) {
   Realm& realm = call.realm;
   const Value species = realm.promises.species_of(&require_object(realm, call.self));
-  if (!is_callable(call[0])) return realm.promises.invoke_then(call.self, call[0], call[0], Rule::FinallyCost);
+  if (!is_callable(call[0]))
+    return realm.promises.invoke_then(call.self, call[0], call[0], Rule::FinallyCost);
   Array* parts = realm.new_array(std::array{call[0], species});
   return realm.promises.invoke_then(call.self, realm.new_native(run_finally<false>, parts),
                                     realm.new_native(run_finally<true>, parts), Rule::FinallyCost);
@@ -79,26 +87,29 @@ Completion promise_finally(const Call& call) {
 }  // namespace
 
 const Blueprint& promise_constructor() {
-  static const Blueprint blueprint = Blueprint(function_prototype)
-                                         .function("Promise", 1, construct_promise, promise_prototype)
-                                         .method("resolve", 1, promise_resolve)
-                                         .methods("reject try", 1, promise_of_outcome)
-                                         .method("withResolvers", 0, with_resolvers)
-                                         .methods("all allSettled any race", 1, combine_promises)
-                                         .accessor("Symbol.species", return_self)
-                                         .lacks("allKeyed allSettledKeyed");
+  static const Blueprint blueprint =
+      Blueprint(function_prototype)
+          .function("Promise", 1, construct_promise, promise_prototype)
+          .method("resolve", 1, promise_resolve)
+          .methods("reject try", 1, promise_of_outcome)
+          .method("withResolvers", 0, with_resolvers)
+          .methods("all allSettled any race", 1, combine_promises)
+          .accessor("Symbol.species", return_self)
+          .lacks("allKeyed allSettledKeyed");
   return blueprint;
 }
 
 const Blueprint& promise_prototype() {
-  static const Blueprint blueprint =
-      Blueprint(object_prototype)
-          .intrinsic("constructor", promise_constructor)
-          .method("then", 2, promise_then)
-          .method("catch", 1,
-                  [](const Call& call) { return call.realm.promises.invoke_then(call.self, {}, call[0], Rule::ReactionOrder); })
-          .method("finally", 1, promise_finally)
-          .tag("Promise");
+  static const Blueprint blueprint = Blueprint(object_prototype)
+                                         .intrinsic("constructor", promise_constructor)
+                                         .method("then", 2, promise_then)
+                                         .method("catch", 1,
+                                                 [](const Call& call) {
+                                                   return call.realm.promises.invoke_then(
+                                                       call.self, {}, call[0], Rule::ReactionOrder);
+                                                 })
+                                         .method("finally", 1, promise_finally)
+                                         .tag("Promise");
   return blueprint;
 }
 

@@ -20,7 +20,8 @@ std::u16string_view own_text(const Call& call) {
 
 Completion convert_to_string(const Call& call) {
   if (call.new_target != nullptr) call.realm.refuse("a wrapper object", "drop the `new`");
-  if (call[0].is(Value::Type::Symbol)) return {call.realm.heap.string(describe_symbol(call.realm, call[0].symbol()))};
+  if (call[0].is(Value::Type::Symbol))
+    return {call.realm.heap.string(describe_symbol(call.realm, call[0].symbol()))};
   return {call.arguments.empty() ? call.realm.string(""_name) : to_string(call.realm, call[0])};
 }
 
@@ -49,7 +50,8 @@ Completion repeat_text(const Call& call) {
   String* doubled = call.realm.heap.string(own_text(call));
   const double times = to_integer(call.realm, call[0]);
   if (times < 0 || std::isinf(times))
-    call.realm.raise("RangeError"_name, "Invalid count value: " + to_utf8(to_text(call.realm, call[0])));
+    call.realm.raise("RangeError"_name,
+                     "Invalid count value: " + to_utf8(to_text(call.realm, call[0])));
   String* repeated = call.realm.string(""_name);
   for (std::size_t rest = clamped(times, kMaxStringLength + 1); rest != 0; rest /= 2) {
     if (rest % 2 == 1) repeated = call.realm.heap.concatenate(repeated, doubled);
@@ -62,7 +64,9 @@ template <char16_t First, char16_t To>
 Completion change_case(const Call& call) {
   std::u16string text(own_text(call));
   for (char16_t& unit : text) {
-    if (unit > 0x7F) call.realm.refuse("changing the case of text that is not ASCII", "write it in the case you need");
+    if (unit > 0x7F)
+      call.realm.refuse("changing the case of text that is not ASCII",
+                        "write it in the case you need");
     if (unit >= First && unit < First + 26) unit = static_cast<char16_t>(unit - First + To);
   }
   return {call.realm.heap.string(text)};
@@ -86,8 +90,9 @@ Completion own_primitive(const Call& call) {
 
 Completion make_symbol(const Call& call) {
   if (call.new_target != nullptr) call.realm.raise("TypeError"_name, "Symbol is not a constructor");
-  return {call[0].is_undefined() ? call.realm.new_symbol(u"", SymbolKind::UniqueWithoutText)
-                                 : call.realm.new_symbol(to_text(call.realm, call[0]), SymbolKind::Unique)};
+  return {call[0].is_undefined()
+              ? call.realm.new_symbol(u"", SymbolKind::UniqueWithoutText)
+              : call.realm.new_symbol(to_text(call.realm, call[0]), SymbolKind::Unique)};
 }
 
 /// The function's value is the registry.
@@ -97,14 +102,19 @@ Completion registered_symbol(const Call& call) {
   Object& registry = *call.callee.value.object();
   const Symbol key = realm.intern(to_string(realm, call[0]));
   if (const Property* known = registry.entry(key)) return {known->value};
-  return {registry.define(realm.heap, key, realm.new_symbol(realm.symbols.text(key), SymbolKind::Unique)).value};
+  return {
+      registry
+          .define(realm.heap, key, realm.new_symbol(realm.symbols.text(key), SymbolKind::Unique))
+          .value};
 }
 
 Completion well_known_symbol(const Call& call) {
   return {known_name(u"Symbol." + call.callee.member->text).value_or(Symbol{})};
 }
 
-Symbol own_symbol(const Call& call) { return own_primitive<Value::Type::Symbol>(call).value.symbol(); }
+Symbol own_symbol(const Call& call) {
+  return own_primitive<Value::Type::Symbol>(call).value.symbol();
+}
 
 const Library& strings_library() {
   static const Library library(
@@ -122,7 +132,8 @@ const Blueprint& string_constructor() {
           .method("fromCharCode", 1,
                   [](const Call& call) {
                     std::u16string text;
-                    for (const Value unit : call.arguments) text += static_cast<char16_t>(to_int32(to_number(call.realm, unit)));
+                    for (const Value unit : call.arguments)
+                      text += static_cast<char16_t>(to_int32(to_number(call.realm, unit)));
                     return Completion{call.realm.heap.string(text)};
                   })
           .lacks("fromCodePoint raw");
@@ -137,30 +148,43 @@ const Blueprint& string_prototype() {
           .methods("indexOf includes", 1, find_text)
           .method("slice", 2, slice_text)
           .method("repeat", 1, repeat_text)
-          .method("trim", 0, [](const Call& call) { return Completion{call.realm.heap.string(trim(own_text(call)))}; })
+          .method("trim", 0,
+                  [](const Call& call) {
+                    return Completion{call.realm.heap.string(trim(own_text(call)))};
+                  })
           .method("toUpperCase", 0, change_case<'a', 'A'>)
           .method("toLowerCase", 0, change_case<'A', 'a'>)
           .method("charCodeAt", 1,
                   [](const Call& call) {
                     const std::u16string_view text = own_text(call);
                     const double index = to_integer(call.realm, call[0]);
-                    return Completion{index >= 0 && index < static_cast<double>(text.size()) ? text[static_cast<std::size_t>(index)] : kNaN};
+                    return Completion{index >= 0 && index < static_cast<double>(text.size())
+                                          ? text[static_cast<std::size_t>(index)]
+                                          : kNaN};
                   })
           .method("Symbol.iterator", 0, code_points)
-          .from_library(strings_library, "at charAt concat endsWith lastIndexOf padEnd padStart replace replaceAll split startsWith substring trimEnd trimStart")
+          .from_library(strings_library,
+                        "at charAt concat endsWith lastIndexOf padEnd padStart replace replaceAll "
+                        "split startsWith substring trimEnd trimStart")
           .lacks(
-              "anchor big blink bold codePointAt fixed fontcolor fontsize isWellFormed italics length link localeCompare match "
-              "matchAll normalize search small strike sub substr sup toLocaleLowerCase toLocaleUpperCase toWellFormed trimLeft trimRight");
+              "anchor big blink bold codePointAt fixed fontcolor fontsize isWellFormed italics "
+              "length link localeCompare match "
+              "matchAll normalize search small strike sub substr sup toLocaleLowerCase "
+              "toLocaleUpperCase toWellFormed trimLeft trimRight");
   return blueprint;
 }
 
 const Blueprint& symbol_constructor() {
   static const Blueprint blueprint = [] {
     Blueprint members(function_prototype);
-    members.function("Symbol", 0, make_symbol, symbol_prototype).method("for", 1, registered_symbol);
-    for (const char* name : {"asyncIterator", "hasInstance", "iterator", "species", "toPrimitive", "toStringTag"})
+    members.function("Symbol", 0, make_symbol, symbol_prototype)
+        .method("for", 1, registered_symbol);
+    for (const char* name :
+         {"asyncIterator", "hasInstance", "iterator", "species", "toPrimitive", "toStringTag"})
       members.computed(name, well_known_symbol, kFixed);
-    return members.lacks("asyncDispose dispose isConcatSpreadable keyFor match matchAll replace search split unscopables");
+    return members.lacks(
+        "asyncDispose dispose isConcatSpreadable keyFor match matchAll replace search split "
+        "unscopables");
   }();
   return blueprint;
 }
@@ -170,12 +194,18 @@ const Blueprint& symbol_prototype() {
       Blueprint(object_prototype)
           .intrinsic("constructor", symbol_constructor)
           .method("valueOf", 0, own_primitive<Value::Type::Symbol>)
-          .method("toString", 0, [](const Call& call) { return Completion{call.realm.heap.string(describe_symbol(call.realm, own_symbol(call)))}; })
-          .accessor("description",
-                    [](const Call& call) {
-                      const bool has_one = call.realm.symbols.kind(own_symbol(call)) == SymbolKind::Unique;
-                      return Completion{has_one ? Value(call.realm.string(own_symbol(call))) : Value()};
-                    })
+          .method("toString", 0,
+                  [](const Call& call) {
+                    return Completion{
+                        call.realm.heap.string(describe_symbol(call.realm, own_symbol(call)))};
+                  })
+          .accessor(
+              "description",
+              [](const Call& call) {
+                const bool has_one =
+                    call.realm.symbols.kind(own_symbol(call)) == SymbolKind::Unique;
+                return Completion{has_one ? Value(call.realm.string(own_symbol(call))) : Value()};
+              })
           .tag("Symbol");
   return blueprint;
 }

@@ -14,16 +14,18 @@ void Compiler::syntax_error(NodeId id, std::string_view what) const {
 }
 
 void Compiler::already_declared(NodeId id) const {
-  throw InputError(node(id).position,
-                   fmt::format("`{}` is already declared; rename one of the two", to_utf8(program_.text(id))));
+  throw InputError(node(id).position, fmt::format("`{}` is already declared; rename one of the two",
+                                                  to_utf8(program_.text(id))));
 }
 
 void Compiler::check_name(NodeId id) const {
   if (!state_.is_strict) return;
-  constexpr auto kTaken = std::to_array<std::u16string_view>(
-      {u"arguments", u"eval", u"implements", u"interface", u"package", u"private", u"protected", u"public", u"static"});
+  constexpr auto kTaken = std::to_array<std::u16string_view>({u"arguments", u"eval", u"implements",
+                                                              u"interface", u"package", u"private",
+                                                              u"protected", u"public", u"static"});
   if (std::ranges::count(kTaken, program_.text(id)) > 0)
-    syntax_error(id, fmt::format("strict code cannot declare or assign `{}`", to_utf8(program_.text(id))));
+    syntax_error(
+        id, fmt::format("strict code cannot declare or assign `{}`", to_utf8(program_.text(id))));
 }
 
 void Compiler::hoist_vars(NodeId statement) {
@@ -48,7 +50,8 @@ void Compiler::define_functions(std::span<const NodeId> statements, bool in_bloc
   for (const NodeId id : statements) {
     if (!in_block || kind(id) != Kind::FunctionDeclaration) continue;
     // Sloppy mode would also assign to the outer name (ECMA-262 Annex B).
-    if (!state_.is_strict && !node(id).flags.async && !node(id).flags.generator && scopes_.is_bound(node(id).name)) {
+    if (!state_.is_strict && !node(id).flags.async && !node(id).flags.generator &&
+        scopes_.is_bound(node(id).name)) {
       refuse(node(id).position, "a function in a block that has the name of an outer variable",
              "rename it");
     }
@@ -78,7 +81,8 @@ void Compiler::declare(NodeId pattern, BindingKind binding_kind) {
   const Symbol name = node(pattern).name;
   const bool is_var = binding_kind == BindingKind::Var;
   if (const std::optional<BindingKind> earlier = scopes_.kind_in_this_block(name)) {
-    if (!is_var || (*earlier != BindingKind::Var && *earlier != BindingKind::MappedParameter)) already_declared(pattern);
+    if (!is_var || (*earlier != BindingKind::Var && *earlier != BindingKind::MappedParameter))
+      already_declared(pattern);
     return;
   }
   // A `var` with the name of a parameter starts with its value.
@@ -206,7 +210,9 @@ void Compiler::bind_object(NodeId pattern, Binding binding) {
 
 void Compiler::load_hidden(NodeId source, Symbol name) {
   const std::optional<Variable> variable = scopes_.resolve(name);
-  if (!variable) syntax_error(source, fmt::format("there is no `{}` here", to_utf8(program_.symbols.text(name))));
+  if (!variable)
+    syntax_error(source,
+                 fmt::format("there is no `{}` here", to_utf8(program_.symbols.text(name))));
   emit(source, variable->captured ? Opcode::LoadCaptured : Opcode::Load, variable->index);
 }
 
@@ -219,7 +225,8 @@ void Compiler::load_variable(NodeId id, Opcode if_global) {
     return;
   }
   if (name == "this"_name || name == "arguments"_name)
-    refuse(node(id).position, "`" + to_utf8(program_.text(id)) + "` outside a function", "use a variable");
+    refuse(node(id).position, "`" + to_utf8(program_.text(id)) + "` outside a function",
+           "use a variable");
   out_.host_uses.push_back({id});
   emit(id, if_global, name);
 }
@@ -233,8 +240,10 @@ void Compiler::store_variable(NodeId id) {
     out_.host_uses.push_back({id});
     emit(id, Opcode::StoreGlobal, name);
   } else if (variable->kind == BindingKind::MappedParameter) {
-    refuse(node(id).position, "assigning to a parameter beside `arguments`, outside strict code", "use a new variable");
-  } else if (variable->kind == BindingKind::Const || (variable->kind == BindingKind::OwnName && state_.is_strict)) {
+    refuse(node(id).position, "assigning to a parameter beside `arguments`, outside strict code",
+           "use a new variable");
+  } else if (variable->kind == BindingKind::Const ||
+             (variable->kind == BindingKind::OwnName && state_.is_strict)) {
     load_hidden(id, name);
     emit(id, Opcode::RejectConstantStore);
   } else if (variable->kind != BindingKind::OwnName) {

@@ -80,7 +80,8 @@ void Compiler::object_literal(NodeId id) {
       continue;
     }
     const NodeId value = child(property, 1);
-    if (!node(property).flags.computed && node(child(property, 0)).name == "__proto__"_name && !node(value).flags.method) {
+    if (!node(property).flags.computed && node(child(property, 0)).name == "__proto__"_name &&
+        !node(value).flags.method) {
       if (std::exchange(has_prototype, true)) already_declared(child(property, 0));
       expression(value);
       emit(property, Opcode::SetPrototype);
@@ -102,10 +103,12 @@ Symbol Compiler::property_key(NodeId property) {
 
 Definition Compiler::definition_of(NodeId property) const {
   const Node& value = node(child(property, 1));
-  const bool is_anonymous = (value.kind == Kind::Function || value.kind == Kind::Class) && value.name == Symbol{};
+  const bool is_anonymous =
+      (value.kind == Kind::Function || value.kind == Kind::Class) && value.name == Symbol{};
   return {.is_getter = value.flags.getter,
           .is_setter = value.flags.setter,
-          .names_function = is_anonymous && (node(property).flags.computed || value.flags.getter || value.flags.setter)};
+          .names_function = is_anonymous && (node(property).flags.computed || value.flags.getter ||
+                                             value.flags.setter)};
 }
 
 void Compiler::unary(NodeId id) {
@@ -155,7 +158,8 @@ void Compiler::conditional(NodeId id) {
 }
 
 void Compiler::object_and_key(NodeId id) {
-  if (is_super(child(id, 0))) refuse(node(id).position, "changing a property through `super`", "use `this`");
+  if (is_super(child(id, 0)))
+    refuse(node(id).position, "changing a property through `super`", "use `this`");
   if (kind(id) == Kind::Member) out_.assigned_names.push_back(node(id).name);
   expression(child(id, 0));
   key_of(id);
@@ -188,8 +192,7 @@ void Compiler::load(const Place& place) {
 }
 
 void Compiler::store(const Place& place) {
-  if (kind(place.target) == Kind::Identifier)
-    return store_variable(place.target);
+  if (kind(place.target) == Kind::Identifier) return store_variable(place.target);
   emit(place.target, Opcode::Load, place.object_slot);
   emit(place.target, Opcode::Load, place.key_slot);
   emit(place.target, Opcode::SetIndex);
@@ -243,7 +246,6 @@ void Compiler::call(NodeId id) {
   if (!constructs && is_super(callee)) return super_call(id, [&] { array_of(id, arguments); });
   if (!constructs && (kind(callee) == Kind::Member || kind(callee) == Kind::Index)) {
     access(callee, true);
-    emit(id, Opcode::Swap);
   } else {
     expression(callee);
     emit(id, Opcode::PushUndefined);
@@ -270,19 +272,21 @@ void Compiler::access(NodeId id, bool keeps_object) {
     load_hidden(object, state_.home);
     key_of(id);
     emit(id, Opcode::GetSuper);
+    if (keeps_object) emit(id, Opcode::Swap);
     return;
   }
   expression(object);
-  const bool is_by_name = kind(id) == Kind::Member && (is_known(node(id).name) || !program_.text(id).starts_with(u'#'));
-  if (is_by_name && !out_.host_uses.empty() && out_.host_uses.back().node == object) out_.host_uses.back().member = id;
+  const bool is_by_name =
+      kind(id) == Kind::Member && (is_known(node(id).name) || !program_.text(id).starts_with(u'#'));
+  if (is_by_name && !out_.host_uses.empty() && out_.host_uses.back().node == object)
+    out_.host_uses.back().member = id;
   if (node(id).flags.optional) chain_exits_.push_back(emit(id, Opcode::SkipIfNullish));
+  if (is_by_name)
+    return void(emit(id, keeps_object ? Opcode::GetMethod : Opcode::GetMember, node(id).name));
   if (keeps_object) emit(id, Opcode::Duplicate);
-  if (is_by_name) {
-    emit(id, Opcode::GetMember, node(id).name);
-  } else {
-    key_of(id);
-    emit(id, Opcode::GetIndex);
-  }
+  key_of(id);
+  emit(id, Opcode::GetIndex);
+  if (keeps_object) emit(id, Opcode::Swap);
 }
 
 void Compiler::chain(NodeId id) {

@@ -22,18 +22,22 @@ bool has_strict_directive(const Program& program, NodeId body) {
 
 }  // namespace
 
-Executable compile_unit(const Program& program, Entry entry) { return Compiler(program, entry).compile(); }
+Executable compile_unit(const Program& program, Entry entry) {
+  return Compiler(program, entry).compile();
+}
 
-Compiler::Compiler(const Program& program, Entry entry) : program_(program), scopes_(program.symbols) {
+Compiler::Compiler(const Program& program, Entry entry)
+    : program_(program), scopes_(program.symbols) {
   out_.program = &program;
   out_.entry = entry;
   out_.code.reserve(program.capacity() * 2);
   out_.functions.reserve(program.capacity() / 8);
   state_.is_strict = entry == Entry::Module;
   for (NodeId id = 0; id < program.capacity(); ++id) {
-    if (kind(id) != Kind::Identifier) continue;
-    uses_arguments_ |= node(id).name == "arguments"_name;
-    uses_super_ |= node(id).name == "super"_name || node(id).name == "new.target"_name;
+    const Symbol name = node(id).name;
+    out_.has_positions |= node(id).position.line != 0;
+    if (name != "arguments"_name && name != "super"_name && name != "new.target"_name) continue;
+    (name == "arguments"_name ? uses_arguments_ : uses_super_) |= kind(id) == Kind::Identifier;
   }
 }
 
@@ -42,7 +46,8 @@ void Compiler::function_code(FunctionCode code, const Steps& body) {
   out_.functions.emplace_back();
   // A function's instructions follow the one that makes its closure, which jumps over them.
   if (index != 0) emit(code.node, Opcode::NewClosure, index);
-  FunctionState outer = std::exchange(state_, {.code = &code, .is_script = index == 0, .is_strict = state_.is_strict});
+  FunctionState outer = std::exchange(
+      state_, {.code = &code, .is_script = index == 0, .is_strict = state_.is_strict});
   if (node(code.node).flags.arrow) {
     state_.home = outer.home;
     state_.may_call_super = outer.may_call_super;
@@ -73,25 +78,30 @@ Executable Compiler::compile() && {
 void Compiler::function(NodeId id, Symbol name, Role role) {
   const Node& definition = node(id);
   const auto list = program_.children(child(id, 0));
-  const auto is_optional = [&](NodeId parameter) { return kind(parameter) == Kind::Assign || kind(parameter) == Kind::Spread; };
+  const auto is_optional = [&](NodeId parameter) {
+    return kind(parameter) == Kind::Assign || kind(parameter) == Kind::Spread;
+  };
   const NodeFlags flags = definition.flags;
-  const FunctionCode code{.node = id,
-                          .name = definition.name == Symbol{} ? name : definition.name,
-                          .is_async = flags.async,
-                          .is_generator = flags.generator,
-                          .is_constructor = role.is_class || !(flags.async || flags.generator || flags.arrow || flags.method),
-                          .is_class = role.is_class,
-                          .is_derived = role.is_derived,
-                          .has_rest = !list.empty() && kind(list.back()) == Kind::Spread,
-                          .parameter_count = static_cast<std::uint32_t>(list.size()),
-                          .length = static_cast<std::uint32_t>(std::ranges::find_if(list, is_optional) - list.begin())};
+  const FunctionCode code{
+      .node = id,
+      .name = definition.name == Symbol{} ? name : definition.name,
+      .is_async = flags.async,
+      .is_generator = flags.generator,
+      .is_constructor =
+          role.is_class || !(flags.async || flags.generator || flags.arrow || flags.method),
+      .is_class = role.is_class,
+      .is_derived = role.is_derived,
+      .has_rest = !list.empty() && kind(list.back()) == Kind::Spread,
+      .parameter_count = static_cast<std::uint32_t>(list.size()),
+      .length = static_cast<std::uint32_t>(std::ranges::find_if(list, is_optional) - list.begin())};
   function_code(code, [this, id, &role] { function_steps(id, role); });
 }
 
 void Compiler::function_steps(NodeId id, Role role) {
   const Node& definition = node(id);
   const auto list = program_.children(child(id, 0));
-  const bool is_simple = std::ranges::all_of(list, [&](NodeId parameter) { return kind(parameter) == Kind::Identifier; });
+  const bool is_simple = std::ranges::all_of(
+      list, [&](NodeId parameter) { return kind(parameter) == Kind::Identifier; });
   if (has_strict_directive(program_, child(id, 1))) {
     if (!is_simple) syntax_error(id, "\"use strict\" needs a function with plain parameters");
     state_.is_strict = true;
@@ -141,12 +151,16 @@ void Compiler::bind_receiver(NodeId id, Role role) {
 void Compiler::bind_arguments(NodeId id, bool has_simple_parameters) {
   const auto mentions = [&](const auto& self, NodeId part) -> bool {
     if (kind(part) == Kind::Identifier) return node(part).name == "arguments"_name;
-    const bool has_its_own = (kind(part) == Kind::Function && !node(part).flags.arrow) || kind(part) == Kind::FunctionDeclaration;
-    return (part == id || !has_its_own) && std::ranges::any_of(program_.children(part), [&](NodeId inner) { return self(self, inner); });
+    const bool has_its_own = (kind(part) == Kind::Function && !node(part).flags.arrow) ||
+                             kind(part) == Kind::FunctionDeclaration;
+    return (part == id || !has_its_own) &&
+           std::ranges::any_of(program_.children(part),
+                               [&](NodeId inner) { return self(self, inner); });
   };
   if (!mentions(mentions, id)) return;
   state_.code->has_arguments = true;
-  state_.code->maps_arguments = has_simple_parameters && !state_.is_strict && state_.code->parameter_count > 0;
+  state_.code->maps_arguments =
+      has_simple_parameters && !state_.is_strict && state_.code->parameter_count > 0;
   scopes_.bind("arguments"_name, BindingKind::Var, save(id));
   state_.parameter_names.push_back("arguments"_name);
 }
@@ -156,7 +170,9 @@ void Compiler::parameters(std::span<const NodeId> patterns, bool are_simple) {
     const Symbol name = node(patterns[index]).name;
     check_name(patterns[index]);
     if (scopes_.kind_in_this_block(name)) already_declared(patterns[index]);
-    scopes_.bind(name, state_.code->maps_arguments ? BindingKind::MappedParameter : BindingKind::Var, kFirstParameterSlot + index);
+    scopes_.bind(name,
+                 state_.code->maps_arguments ? BindingKind::MappedParameter : BindingKind::Var,
+                 kFirstParameterSlot + index);
   }
   if (are_simple) return;
   for (const NodeId pattern : patterns) declare(pattern, BindingKind::Parameter);
@@ -203,12 +219,14 @@ void Compiler::class_definition(NodeId id, Symbol name) {
     if (is_private(member) && !scopes_.kind_in_this_block(key.name)) {
       emit(member, Opcode::NewPrivateName, key.name);
       scopes_.bind(key.name, BindingKind::Const, save(member));
-    } else if (is_private(member) && !node(child(member, 1)).flags.getter && !node(child(member, 1)).flags.setter) {
+    } else if (is_private(member) && !node(child(member, 1)).flags.getter &&
+               !node(child(member, 1)).flags.setter) {
       already_declared(child(member, 0));
     }
     if (flags.computed || flags.is_static || key.name != "constructor"_name) continue;
     const NodeFlags form = node(child(member, 1)).flags;
-    if (constructor != Program::kEmpty || flags.field || form.async || form.generator || form.getter || form.setter)
+    if (constructor != Program::kEmpty || flags.field || form.async || form.generator ||
+        form.getter || form.setter)
       syntax_error(member, "a class has at most one constructor, which is a plain method");
     constructor = member;
   }
@@ -220,7 +238,8 @@ void Compiler::class_definition(NodeId id, Symbol name) {
     emit(id, Opcode::PushHole);
   }
   if (has_own_name) name = node(id).name;
-  constructor == Program::kEmpty ? default_constructor(id, name, role) : function(child(constructor, 1), name, role);
+  constructor == Program::kEmpty ? default_constructor(id, name, role)
+                                 : function(child(constructor, 1), name, role);
   emit(id, Opcode::MakeClass);
   initialize(id, "%prototype"_name);
   emit(id, Opcode::Duplicate);
@@ -239,8 +258,13 @@ void Compiler::class_definition(NodeId id, Symbol name) {
 }
 
 void Compiler::default_constructor(NodeId id, Symbol name, Role role) {
-  const FunctionCode code{.node = id, .name = name, .is_constructor = true, .is_class = true,
-                          .is_derived = role.is_derived, .has_rest = true, .parameter_count = 1};
+  const FunctionCode code{.node = id,
+                          .name = name,
+                          .is_constructor = true,
+                          .is_class = true,
+                          .is_derived = role.is_derived,
+                          .has_rest = true,
+                          .parameter_count = 1};
   function_code(code, [&] {
     const std::uint32_t arguments = scopes_.new_slot();
     bind_receiver(id, role);
@@ -250,7 +274,8 @@ void Compiler::default_constructor(NodeId id, Symbol name, Role role) {
 }
 
 void Compiler::super_call(NodeId id, const Steps& arguments) {
-  if (!state_.may_call_super) syntax_error(id, "`super()` belongs in the constructor of a class that extends another");
+  if (!state_.may_call_super)
+    syntax_error(id, "`super()` belongs in the constructor of a class that extends another");
   load_hidden(id, "%callee"_name);
   emit(id, Opcode::PrototypeOf);
   load_hidden(id, "new.target"_name);
@@ -273,7 +298,8 @@ void Compiler::class_member(NodeId member) {
   const Symbol name = is_block ? Symbol{} : property_key(member);
   Definition how = definition_of(member);
   how.is_hidden = true;
-  if (flags.field || is_block) how = {.is_field = true};
+  if (flags.field || is_block)
+    how = {.names_function = flags.field && how.names_function, .is_field = true};
   how.is_static = flags.is_static;
   if (flags.field) {
     function_code({.node = member}, [&] {

@@ -50,10 +50,13 @@ void Compiler::block_contents(NodeId id) {
 void Compiler::labelled_statement(NodeId id) {
   const Symbol label = node(id).name;
   const Kind inner = kind(child(id, 0));
-  if (std::ranges::any_of(state_.enclosures, [&](const Enclosure& outer) { return std::ranges::count(outer.labels, label) > 0; }))
+  if (std::ranges::any_of(state_.enclosures, [&](const Enclosure& outer) {
+        return std::ranges::count(outer.labels, label) > 0;
+      }))
     already_declared(id);
   state_.labels.push_back(label);
-  if (inner != Kind::Labelled && (inner < Kind::For || inner > Kind::DoWhile)) state_.labels.clear();
+  if (inner != Kind::Labelled && (inner < Kind::For || inner > Kind::DoWhile))
+    state_.labels.clear();
   state_.enclosures.push_back({Kind::Labelled, {label}});
   statement(child(id, 0));
   land(state_.enclosures.back().breaks);
@@ -121,7 +124,8 @@ void Compiler::while_statement(NodeId id) {
   const bool tests_first = kind(id) == Kind::While;
   const Address to_test = emit(id, Opcode::Jump, here() + 1);
   const Address top = here();
-  const std::vector<Address> breaks = loop_body(child(id, tests_first ? 1 : 0), std::exchange(state_.labels, {}));
+  const std::vector<Address> breaks =
+      loop_body(child(id, tests_first ? 1 : 0), std::exchange(state_.labels, {}));
   if (tests_first) land(to_test);
   expression(child(id, tests_first ? 0 : 1));
   emit(id, Opcode::JumpIfTrue, top);
@@ -185,7 +189,8 @@ void Compiler::try_catch(NodeId id) {
 }
 
 // The cleanup is a subroutine that every way out calls.
-void Compiler::protect(NodeId id, const Steps& body, const Steps& cleanup, const Steps& after_throw) {
+void Compiler::protect(NodeId id, const Steps& body, const Steps& cleanup,
+                       const Steps& after_throw) {
   scopes_.enter_block();
   const std::uint32_t result = scopes_.new_slot();
   state_.enclosures.push_back({.kind = Kind::Try, .result_slot = result});
@@ -215,7 +220,8 @@ void Compiler::jump_statement(NodeId id) {
   const bool is_break = kind(id) == Kind::Break;
   const Symbol label = node(id).name;
   for (Enclosure& enclosure : state_.enclosures | std::views::reverse) {
-    const bool is_named = label == Symbol{} ? enclosure.kind != Kind::Labelled : std::ranges::count(enclosure.labels, label) > 0;
+    const bool is_named = label == Symbol{} ? enclosure.kind != Kind::Labelled
+                                            : std::ranges::count(enclosure.labels, label) > 0;
     if (enclosure.kind == Kind::Try) {
       enclosure.finally_calls.push_back(emit(id, Opcode::EnterFinally));
     } else if (is_named && (is_break || enclosure.kind == Kind::While)) {
@@ -223,14 +229,16 @@ void Compiler::jump_statement(NodeId id) {
       return;
     }
   }
-  syntax_error(id, label == Symbol{} ? "there is no loop here to leave; use `return`" : "no loop around this has that label");
+  syntax_error(id, label == Symbol{} ? "there is no loop here to leave; use `return`"
+                                     : "no loop around this has that label");
 }
 
 void Compiler::return_statement(NodeId id) {
   if (state_.is_script)
     refuse(node(id).position, "`return` outside a function", "use `if` and `else`");
   expression(child(id, 0));
-  if (state_.code->is_async && state_.code->is_generator && kind(child(id, 0)) != Kind::Empty) await(id, Rule::AsyncGenerator);
+  if (state_.code->is_async && state_.code->is_generator && kind(child(id, 0)) != Kind::Empty)
+    await(id, Rule::AsyncGenerator);
   leave_function(id);
 }
 

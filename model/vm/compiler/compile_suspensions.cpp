@@ -6,7 +6,8 @@ namespace loopcheck {
 void Compiler::await(NodeId id, Rule origin) {
   if (state_.in_parameters) syntax_error(id, "a parameter's default cannot use `await`");
   if (state_.is_script && out_.entry != Entry::Module)
-    refuse(node(id).position, "top-level `await` in a script", "name the file .mjs, or wrap the code in an async function");
+    refuse(node(id).position, "top-level `await` in a script",
+           "name the file .mjs, or wrap the code in an async function");
   if (state_.is_script) {
     state_.code->is_async = true;
     origin = origin == Rule::AwaitCost ? Rule::TopLevelAwait : origin;
@@ -16,7 +17,8 @@ void Compiler::await(NodeId id, Rule origin) {
 }
 
 void Compiler::yield(NodeId id) {
-  if (!state_.code->is_generator) refuse(node(id).position, "`yield` outside a generator", "use `function*`, or another name");
+  if (!state_.code->is_generator)
+    refuse(node(id).position, "`yield` outside a generator", "use `function*`, or another name");
   if (state_.in_parameters) syntax_error(id, "a parameter's default cannot use `yield`");
   expression(child(id, 0));
   if (node(id).flags.generator) return delegate(id);
@@ -114,7 +116,9 @@ void Compiler::for_each_statement(NodeId id) {
   expression(child(id, 1));
   scopes_.leave_block();
   scopes_.enter_block();
-  emit(child(id, 1), kind(id) == Kind::ForIn ? Opcode::OpenKeys : is_async ? Opcode::OpenAsyncIteration : Opcode::OpenIteration);
+  emit(child(id, 1), kind(id) == Kind::ForIn ? Opcode::OpenKeys
+                     : is_async              ? Opcode::OpenAsyncIteration
+                                             : Opcode::OpenIteration);
   const std::uint32_t iteration = save(id);
   closing(id, iteration, is_async, [&] {
     const Address top = emit(id, Opcode::Load, iteration);
@@ -128,7 +132,8 @@ void Compiler::for_each_statement(NodeId id) {
     declare_lexicals({&variable, 1});
     const NodeId target = declares ? child(child(variable, 0), 0) : variable;
     if (node(variable).op == Op::Var) check_vars(target);
-    bind_element(target, declares && node(variable).op != Op::Var ? Binding::Initialize : Binding::Assign);
+    bind_element(target,
+                 declares && node(variable).op != Op::Var ? Binding::Initialize : Binding::Assign);
     const std::vector<Address> breaks = loop_body(child(id, 2), std::move(labels));
     scopes_.leave_block();
     emit(id, Opcode::Jump, top);

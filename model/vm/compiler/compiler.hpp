@@ -63,7 +63,7 @@ class Compiler {
   NodeId child(NodeId id, std::size_t index) const { return program_.child(id, index); }
   Address here() const { return static_cast<Address>(out_.code.size()); }
   Address emit(NodeId source, Opcode code, std::uint32_t operand = 0) {
-    out_.code.emplace_back() = {code, operand, source, kNoHandler};
+    out_.code.emplace_back(code, operand, source);
     return here() - 1;
   }
   template <class Enum>
@@ -83,7 +83,9 @@ class Compiler {
   std::uint32_t save(NodeId source);
 
   [[noreturn]] void syntax_error(NodeId id, std::string_view what) const;
-  Symbol name_for(NodeId target) const { return kind(target) == Kind::Identifier ? node(target).name : Symbol{}; }
+  Symbol name_for(NodeId target) const {
+    return kind(target) == Kind::Identifier ? node(target).name : Symbol{};
+  }
   bool is_private(NodeId property) const {
     return !node(property).flags.computed && kind(child(property, 0)) == Kind::Identifier;
   }
@@ -175,7 +177,9 @@ class Compiler {
   void access(NodeId id, bool keeps_object);
   void object_and_key(NodeId id);
   void key_of(NodeId access);
-  bool is_super(NodeId id) const { return kind(id) == Kind::Identifier && node(id).name == "super"_name; }
+  bool is_super(NodeId id) const {
+    return kind(id) == Kind::Identifier && node(id).name == "super"_name;
+  }
 
   /// A variable or property that is read and then written; its parts are evaluated once.
   struct Place {

@@ -22,54 +22,55 @@ enum class Opcode : std::uint8_t {
   Pop,
   Duplicate,
 
-  Load,           // slot: -> value
-  Store,          // slot: value -> value
-  Initialize,     // slot: value ->
-  Overwrite,      // slot: value -> ; starts a new variable that no closure shares yet
-  LoadCaptured,   // capture: -> value
-  StoreCaptured,  // capture: value -> value
-  LoadGlobal,     // symbol: -> value
+  Load,             // slot: -> value
+  Store,            // slot: value -> value
+  Initialize,       // slot: value ->
+  Overwrite,        // slot: value -> ; starts a new variable that no closure shares yet
+  LoadCaptured,     // capture: -> value
+  StoreCaptured,    // capture: value -> value
+  LoadGlobal,       // symbol: -> value
   LoadGlobalIfAny,  // symbol: -> value, or undefined
-  StoreGlobal,    // symbol: value -> value
+  StoreGlobal,      // symbol: value -> value
   RejectConstantStore,
-  CoerceThis,  // this -> object
-  BindThis,  // slot: object -> object
+  CoerceThis,        // this -> object
+  BindThis,          // slot: object -> object
   BindCapturedThis,  // capture: object -> object
   PushNewTarget,
 
   GetMember,    // symbol: object -> value
+  GetMethod,    // symbol: object -> value object
   GetIndex,     // object key -> value
   SetIndex,     // value object key -> value
   DeleteIndex,  // object key -> true
-  GetSuper,  // this home key -> value
+  GetSuper,     // this home key -> value
   PrototypeOf,  // object -> prototype
-  ToKey,  // value -> string or symbol
+  ToKey,        // value -> string or symbol
   Swap,
   NewArray,
-  Append,     // array value -> array
+  Append,  // array value -> array
   NewObject,
-  Define,       // definition: object key value -> object
-  SetPrototype,  // object value -> object
-  DefineAll,    // object source -> object
-  NewClosure,   // function
-  RequireCoercible,  // value -> value
-  CopyRest,  // object keys -> object without them
-  NewPrivateName,  // symbol
-  MakeClass,  // parent constructor -> constructor prototype
-  AddElement,  // definition: constructor key value -> constructor
+  Define,              // definition: object key value -> object
+  SetPrototype,        // object value -> object
+  DefineAll,           // object source -> object
+  NewClosure,          // function
+  RequireCoercible,    // value -> value
+  CopyRest,            // object keys -> object without them
+  NewPrivateName,      // symbol
+  MakeClass,           // parent constructor -> constructor prototype
+  AddElement,          // definition: constructor key value -> constructor
   InitializeElements,  // whether the static ones: object constructor -> object
 
   OpenIteration,  // iterable -> iteration
   OpenAsyncIteration,
   OpenKeys,
-  Step,  // address: iteration -> value, or it jumps at the end
-  Skip,  // iteration ->
-  AppendRest,  // array iteration -> array
-  CallNext,  // iteration -> result
-  Unpack,  // address: iteration result -> value, or it jumps at the end
-  CallReturn,  // address: iteration -> result, or it jumps if there is nothing to call
+  Step,           // address: iteration -> value, or it jumps at the end
+  Skip,           // iteration ->
+  AppendRest,     // array iteration -> array
+  CallNext,       // iteration -> result
+  Unpack,         // address: iteration result -> value, or it jumps at the end
+  CallReturn,     // address: iteration -> result, or it jumps if there is nothing to call
   RequireResult,  // result -> result
-  Delegate,  // address: value iteration resumption -> result, or -> value and it jumps
+  Delegate,       // address: value iteration resumption -> result, or -> value and it jumps
   RejectDelegation,
 
   Unary,      // operator
@@ -86,20 +87,20 @@ enum class Opcode : std::uint8_t {
   EnterFinally,       // address: -> return address
   LeaveFinally,       // return address ->
 
-  Call,        // count: callee this arguments... -> result
-  CallSpread,  // callee this array -> result
-  Construct,   // count: constructor target arguments... -> result; undefined stands for itself
+  Call,             // count: callee this arguments... -> result
+  CallSpread,       // callee this array -> result
+  Construct,        // count: constructor target arguments... -> result; undefined stands for itself
   ConstructSpread,  // constructor target array -> result
   Return,
   Throw,
-  DropOperands,  // anything... value -> value
-  Await,  // rule: value -> value
-  AwaitReturned,  // value -> value resumption
+  DropOperands,    // anything... value -> value
+  Await,           // rule: value -> value
+  AwaitReturned,   // value -> value resumption
   StartGenerator,  // -> value resumption
-  Yield,  // whether to wrap it in a result: value -> value resumption
-  Resume,  // address: value resumption -> value; jumps for next, and throws for throw
-  Import,       // symbol: -> module
-  ExpectClick,  // function that gives the target -> ; the time is the node's
+  Yield,           // whether to wrap it in a result: value -> value resumption
+  Resume,          // address: value resumption -> value; jumps for next, and throws for throw
+  Import,          // symbol: -> module
+  ExpectClick,     // function that gives the target -> ; the time is the node's
 };
 
 /// How a frame is to go on after `await` or `yield`.
@@ -107,7 +108,9 @@ enum class Resumption : std::uint8_t { Next, Throw, Return };
 
 /// How a member of an object literal or a class is defined.
 struct Definition {
-  static Definition from_bits(std::uint32_t bits) { return std::bit_cast<Definition>(static_cast<std::uint8_t>(bits)); }
+  static Definition from_bits(std::uint32_t bits) {
+    return std::bit_cast<Definition>(static_cast<std::uint8_t>(bits));
+  }
   std::uint32_t bits() const { return std::bit_cast<std::uint8_t>(*this); }
 
   std::uint8_t is_getter : 1 = 0;
@@ -122,11 +125,14 @@ struct Definition {
 inline constexpr std::uint32_t kNoHandler = UINT32_MAX;
 
 struct Instruction {
+  Instruction(Opcode what, std::uint32_t with, NodeId source)
+      : code(what), operand(with), node(source) {}
+
   Opcode code;
   std::uint32_t operand;
   NodeId node;
   /// Where a throw from this instruction is caught within its function.
-  std::uint32_t handler;
+  std::uint32_t handler = kNoHandler;
 };
 
 /// Where a new closure finds a variable: in a slot of the frame that makes it, or among that
@@ -186,6 +192,8 @@ struct ApiUse {
 struct Executable {
   const Program* program = nullptr;
   Entry entry = Entry::Script;
+  /// A generated program has none.
+  bool has_positions = false;
   std::vector<Instruction> code;
   /// The first is the script.
   std::vector<FunctionCode> functions;

@@ -14,7 +14,8 @@ function relative(value, length) {
 
 /** @type {(callback: any, self?: unknown) => Function} */
 function callable(callback, self) {
-  if (typeof callback !== "function") throw internal.error("TypeError", "the callback is not a function");
+  if (typeof callback !== "function")
+    throw internal.error("TypeError", "the callback is not a function");
   return self === undefined ? callback : callback.bind(self);
 }
 
@@ -37,9 +38,11 @@ function search(list, test, wanted, step = 1, seesGaps = false) {
 function fold(list, callback, start, step) {
   const combine = callable(callback);
   /** @type {(item: unknown, index: number) => void} */
-  const add = (item, index) => void (start[0] = start.length > 0 ? combine(start[0], item, index, list) : item);
+  const add = (item, index) =>
+    void (start[0] = start.length > 0 ? combine(start[0], item, index, list) : item);
   search(list, add, true, step);
-  if (start.length === 0) throw internal.error("TypeError", "Reduce of empty array with no initial value");
+  if (start.length === 0)
+    throw internal.error("TypeError", "Reduce of empty array with no initial value");
   return start[0];
 }
 
@@ -59,7 +62,8 @@ function sorted(items, compare) {
   const left = sorted(items.slice(0, items.length >> 1), compare);
   const right = sorted(items.slice(items.length >> 1), compare);
   const merged = [];
-  while (left.length > 0 && right.length > 0) merged.push((compare(right[0], left[0]) < 0 ? right : left).shift());
+  while (left.length > 0 && right.length > 0)
+    merged.push((compare(right[0], left[0]) < 0 ? right : left).shift());
   return merged.concat(left, right);
 }
 
@@ -67,13 +71,19 @@ function sorted(items, compare) {
 const compareAsText = (first, second) => (`${first}` < `${second}` ? -1 : 1);
 
 /** @type {(maker: any, length: number[]) => any} */
-const construct = (maker, length) => Reflect.construct(internal.isConstructor(maker) ? maker : Array, length);
+const construct = (maker, length) =>
+  Reflect.construct(internal.isConstructor(maker) ? maker : Array, length);
 
 /** @type {(list: any, index: number, value: unknown) => unknown} */
 const put = (list, index, value) =>
   Array.isArray(list) && Object.isExtensible(list)
     ? (list[index] = value)
-    : Object.defineProperty(list, index, { value, writable: true, enumerable: true, configurable: true });
+    : Object.defineProperty(list, index, {
+        value,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      });
 
 /** @type {(items: any, key: symbol) => Function | undefined} */
 function methodOf(items, key) {
@@ -93,9 +103,11 @@ const methods = {
     const list = construct(this, length);
     let index = 0;
     if (iterate) {
-      for (const item of /** @type {any} */ ({ [internal.iterator]: iterate })) put(list, index, map ? map(item, index++) : (index++, item));
+      for (const item of /** @type {any} */ ({ [internal.iterator]: iterate }))
+        put(list, index, map ? map(item, index++) : (index++, item));
     }
-    for (; index < length[0]; index++) put(list, index, map ? map(items[index], index) : items[index]);
+    for (; index < length[0]; index++)
+      put(list, index, map ? map(items[index], index) : items[index]);
     list.length = index;
     return list;
   },
@@ -110,7 +122,8 @@ const methods = {
       if (iterate) {
         /** @type {any} */
         const source = { [iterateAsync ? internal.asyncIterator : internal.iterator]: iterate };
-        for await (const item of source) put(list, index, map ? await map(item, index++) : (index++, item));
+        for await (const item of source)
+          put(list, index, map ? await map(item, index++) : (index++, item));
       }
       for (; index < length[0]; index++) {
         const item = await items[index];
@@ -192,7 +205,12 @@ const methods = {
   },
   slice(start, end) {
     const length = lengthOf(this);
-    return append([], this, relative(start, length), end === undefined ? length : relative(end, length));
+    return append(
+      [],
+      this,
+      relative(start, length),
+      end === undefined ? length : relative(end, length),
+    );
   },
   concat(...parts) {
     /** @type {unknown[]} */
@@ -208,7 +226,12 @@ const methods = {
     const items = [];
     /** @type {(list: unknown, levels: number) => unknown} */
     const add = (list, levels) =>
-      search(list, (/** @type {unknown} */ item) => void (levels > 0 && Array.isArray(item) ? add(item, levels - 1) : items.push(item)), true);
+      search(
+        list,
+        (/** @type {unknown} */ item) =>
+          void (levels > 0 && Array.isArray(item) ? add(item, levels - 1) : items.push(item)),
+        true,
+      );
     add(this, integer(depth));
     return items;
   },
@@ -217,12 +240,14 @@ const methods = {
   },
   fill(value, ...[start, end = Infinity]) {
     const length = lengthOf(this);
-    for (let index = relative(start, length), past = relative(end, length); index < past; index++) this[index] = value;
+    for (let index = relative(start, length), past = relative(end, length); index < past; index++)
+      this[index] = value;
     return this;
   },
   splice(from, ...rest) {
     const start = relative(from, lengthOf(this));
-    const count = rest.length > 0 ? Math.max(integer(rest.shift()), 0) : from === undefined ? 0 : Infinity;
+    const count =
+      rest.length > 0 ? Math.max(integer(rest.shift()), 0) : from === undefined ? 0 : Infinity;
     const removed = this.slice(start, start + count);
     const tail = this.slice(start + count);
     this.length = start;
@@ -230,7 +255,8 @@ const methods = {
     return removed;
   },
   reverse() {
-    for (let low = 0, high = lengthOf(this) - 1; low < high; low++, high--) [this[low], this[high]] = [this[high], this[low]];
+    for (let low = 0, high = lengthOf(this) - 1; low < high; low++, high--)
+      [this[low], this[high]] = [this[high], this[low]];
     return this;
   },
   sort(compare = compareAsText) {
@@ -251,4 +277,4 @@ const methods = {
   },
 };
 
-for (const name in methods) exports[name] = methods[name];
+for (const name in methods) members[name] = methods[name];

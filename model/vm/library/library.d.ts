@@ -1,7 +1,7 @@
 /** Methods that work on whatever a program gives them. */
 type Methods = Record<string, (this: any, ...values: any[]) => any>;
 
-declare const exports: Record<string, any>;
+declare const members: Record<string, any>;
 
 /** What model/vm/library.cpp provides. A host's library has more. */
 declare const internal: {

@@ -1,13 +1,13 @@
 // The members of Number.
 
-exports.EPSILON = 2 ** -52;
-exports.MAX_SAFE_INTEGER = 2 ** 53 - 1;
-exports.MIN_SAFE_INTEGER = 1 - 2 ** 53;
-exports.MAX_VALUE = 1.7976931348623157e308;
-exports.MIN_VALUE = 5e-324;
-exports.NaN = NaN;
-exports.NEGATIVE_INFINITY = -Infinity;
-exports.POSITIVE_INFINITY = Infinity;
+members.EPSILON = 2 ** -52;
+members.MAX_SAFE_INTEGER = 2 ** 53 - 1;
+members.MIN_SAFE_INTEGER = 1 - 2 ** 53;
+members.MAX_VALUE = 1.7976931348623157e308;
+members.MIN_VALUE = 5e-324;
+members.NaN = NaN;
+members.NEGATIVE_INFINITY = -Infinity;
+members.POSITIVE_INFINITY = Infinity;
 
 /** @type {Methods} */
 const methods = {
@@ -25,4 +25,4 @@ const methods = {
   },
 };
 
-for (const name in methods) exports[name] = methods[name];
+for (const name in methods) members[name] = methods[name];

@@ -22,13 +22,20 @@ const methods = {
   fromEntries(entries) {
     const object = {};
     for (const entry of entries)
-      Object.defineProperty(object, entry[0], { value: entry[1], writable: true, enumerable: true, configurable: true });
+      Object.defineProperty(object, entry[0], {
+        value: entry[1],
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      });
     return object;
   },
   getOwnPropertyDescriptors: (object) =>
-    methods.fromEntries(Reflect.ownKeys(object).map((key) => [key, Object.getOwnPropertyDescriptor(object, key)])),
+    methods.fromEntries(
+      Reflect.ownKeys(object).map((key) => [key, Object.getOwnPropertyDescriptor(object, key)]),
+    ),
   isSealed: (value) => isLocked(value, (property) => !property.configurable),
   isFrozen: (value) => isLocked(value, (property) => !property.configurable && !property.writable),
 };
 
-for (const name in methods) exports[name] = methods[name];
+for (const name in methods) members[name] = methods[name];

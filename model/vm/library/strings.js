@@ -16,8 +16,10 @@ function replaceUpTo(text, pattern, replacement, most) {
   if (typeof replacement !== "function" && `${replacement}`.includes("$"))
     internal.refuse("`$` in a replacement", "pass a function");
   let [result, copied] = ["", 0];
-  for (let at = text.indexOf(wanted); at >= 0 && most-- > 0; ) {
-    result += text.slice(copied, at) + `${typeof replacement === "function" ? replacement(wanted, at, text) : replacement}`;
+  for (let at = text.indexOf(wanted); at >= 0 && most-- > 0;) {
+    result +=
+      text.slice(copied, at) +
+      `${typeof replacement === "function" ? replacement(wanted, at, text) : replacement}`;
     copied = at + wanted.length;
     at = at < text.length ? text.indexOf(wanted, Math.max(copied, at + 1)) : -1;
   }
@@ -76,11 +78,15 @@ const methods = {
     const parts = [];
     let start = 0;
     if (gap === "") while (start < text.length) parts.push(text[start++]);
-    for (let at; gap && separator !== undefined && (at = text.indexOf(gap, start)) >= 0; start = at + gap.length)
+    for (
+      let at;
+      gap && separator !== undefined && (at = text.indexOf(gap, start)) >= 0;
+      start = at + gap.length
+    )
       parts.push(text.slice(start, at));
     if (gap) parts.push(text.slice(start));
     return parts.slice(0, limit === undefined ? Infinity : limit >>> 0);
   },
 };
 
-for (const name in methods) exports[name] = methods[name];
+for (const name in methods) members[name] = methods[name];

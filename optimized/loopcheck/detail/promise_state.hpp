@@ -36,7 +36,9 @@ class PromiseState final : public PromiseCore {
   explicit PromiseState(Context& owner) : PromiseCore(owner) {}
   ~PromiseState() = default;
 
-  static Ref<PromiseState> make(Context& owner) { return Ref(owner.pool.make<PromiseState>(owner)); }
+  static Ref<PromiseState> make(Context& owner) {
+    return Ref(owner.pool.make<PromiseState>(owner));
+  }
 
   const Held<Value>& held() const { return result_.value; }
   const E& error() const { return result_.error; }

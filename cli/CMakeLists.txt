@@ -39,6 +39,6 @@ if(LOOPCHECK_TESTS)
   foreach(area IN LISTS areas)
     add_test(NAME cli.${area} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/tests/${area}.test.js)
     set_tests_properties(cli.${area} PROPERTIES
-      ENVIRONMENT LOOPCHECK=$<TARGET_FILE:loopcheck> SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
+      ENVIRONMENT LOOPCHECK=$<TARGET_FILE:loopcheck> SKIP_RETURN_CODE 77 TIMEOUT 300 COST 100)
   endforeach()
 endif()

@@ -71,7 +71,12 @@ void BaselineFile::read(const Json& document) {
   profile_was_chosen_ = document.value("profile_was_chosen", false);
   strict_ = document.value("strict", false);
   for (const Json& list : {document.at("failures"), document.value("accepted", Json::array())}) {
-    for (const Json& entry : list) read_finding(entry);
+    for (Json entry : list) {
+      const Json variants = entry.value("variants", Json::array());
+      entry.erase("variants");
+      read_finding(entry);
+      for (const Json& variant : variants) read_finding(variant);
+    }
   }
   if (format == 1) return;
 
@@ -153,7 +158,7 @@ std::vector<std::string_view> BaselineFile::features_lost_by(const Engine& engin
 Baseline BaselineFile::for_run(const Engine& engine, const Workload& workload, bool strict) const {
   Baseline baseline = baseline_;
   if (workload_ && workload.seed == workload_->seed && strict == strict_ &&
-      digest_of_programs(engine, workload, *workload_->programs) == programs_digest_)
+      digest_of_programs(engine, workload, strict, *workload_->programs) == programs_digest_)
     baseline.programs = *workload_->programs;
   return baseline;
 }
@@ -169,7 +174,7 @@ void add_records(Json& report, const Engine& engine, const ConformOptions& optio
                            {"shard", workload.shard.index},
                            {"shards", workload.shard.count},
                            {"not_run", result.not_run},
-                           {"digest", digest_of_programs(engine, workload, count)}};
+                           {"digest", digest_of_programs(engine, workload, options.strict, count)}};
   }
   report["records"] = Json::array();
   for (const Record& record : result.records) {

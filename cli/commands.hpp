@@ -45,6 +45,7 @@ struct EngineOptions {
   bool has_seed = false;
   bool has_amount = false;
   bool has_shard = false;
+  bool has_jobs = false;
   /// Run in place of generated programs.
   std::vector<std::filesystem::path> files;
 };
@@ -67,6 +68,8 @@ int conform(const EngineOptions& options, const Workload& workload, const Report
 int explain(const ProgramOptions& program, const ExplainOptions& options);
 int shrink(const ProgramOptions& program, const std::string& fault, const std::string& command,
            const Workload& workload, const std::filesystem::path& out);
+int shrink_on_engine(const ProgramOptions& program, const EngineOptions& options,
+                     const Workload& workload, const std::filesystem::path& out);
 int rules(bool json);
 int faults(const Workload& workload, bool json);
 int orders(const ProgramOptions& options, bool strict, bool json);

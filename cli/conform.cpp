@@ -59,6 +59,7 @@ ConformRun prepare(const EngineOptions& options, const BaselineFile& baseline, W
   Baseline known = baseline.for_run(engine, workload, options.strict);
   ConformRun run{
       options, baseline, std::move(engine), {workload, options.strict, {}, std::move(known)}};
+  if (options.has_jobs) run.options.runners = workload.jobs;
   read_programs(run);
   return run;
 }
@@ -99,8 +100,12 @@ int conform(const EngineOptions& options, const Workload& workload, const Report
     run->options.on_progress = [&](const std::string& text) {
       if (progress.is_due()) progress.show(text);
     };
+    run->options.on_failure = [&](const Sighting& sighting) {
+      progress.interrupt(notice_of(sighting));
+    };
     run->result = engines::conform(run->engine, run->options);
     run->options.on_progress = {};
+    run->options.on_failure = {};
   }
   run->seconds = stopwatch.seconds();
 

@@ -108,8 +108,8 @@ class Reporter {
   }
 
   /// The command with all that decides how the engine is judged, and nothing on which programs.
-  std::string conform_command() const {
-    std::string command = "loopcheck conform --engine " + shell_word(engine_.name);
+  std::string engine_command(std::string_view name = "conform") const {
+    std::string command = fmt::format("loopcheck {} --engine {}", name, shell_word(engine_.name));
     if (!request_.binary.empty()) command += " --binary " + shell_word(request_.binary);
     if (!request_.preload.empty()) command += " --preload " + shell_word(request_.preload);
     if (workload_.generator.profile)
@@ -119,18 +119,21 @@ class Reporter {
   }
 
   std::string replay_command(const Sighting& sighting, const std::string& file) const {
-    if (!sighting.observed.was_batched) return conform_command() + " " + shell_word(file);
+    if (sighting.observed.company == Company::None)
+      return engine_command() + " " + shell_word(file);
     std::vector<std::string_view> without;
     for (const auto& [feature, reason] : engine_.left_out) without.push_back(info_of(feature).name);
-    return fmt::format("{} --seed {} --programs {} --shard {}/{}{}{}", conform_command(),
-                       workload_.seed, sighting.index + 1, workload_.shard.index,
-                       workload_.shard.count, without.empty() ? "" : " --without ",
-                       fmt::join(without, ","));
+    return fmt::format(
+        "{} --seed {} --programs {} --shard {}/{}{}{}", engine_command(), workload_.seed,
+        sighting.observed.company == Company::InTurn ? sighting.index + 1 : result_.end_index,
+        workload_.shard.index, workload_.shard.count, without.empty() ? "" : " --without ",
+        fmt::join(without, ","));
   }
 
   std::string describe(const Sighting& sighting, std::uint64_t count) const {
     const Assessment& assessment = sighting.assessment;
-    const std::string from = sighting.file.empty() ? "" : " from " + printable(sighting.file);
+    std::string from = sighting.name.empty() ? "" : " from \"" + sighting.name + '"';
+    if (!sighting.file.empty()) from = " from " + printable(sighting.file);
     if (assessment.verdict != Verdict::Fail)
       return fmt::format("INCONCLUSIVE{}: {}\n", from, printable(assessment.explanation));
     const Lines& expected = assessment.expected;
@@ -147,32 +150,36 @@ class Reporter {
   }
 
   static std::string note_on(const Sighting& sighting) {
-    if (!sighting.observed.was_batched)
+    if (sighting.observed.company == Company::None)
       return sighting.is_intermittent ? "It does not fail on every run.\n" : "";
-    return fmt::format("It showed only in a batch, after {} in the same process.\n",
+    return fmt::format("It showed only in a batch, {} {} in the same process.\n",
+                       sighting.observed.company == Company::InTurn ? "after" : "beside",
                        counted(sighting.before.size(), "other program"));
   }
 
-  std::string add_sighting(const char* list, const Sighting& sighting, std::uint64_t count) {
+  /// Adds an entry to the list, and saves the program. Returns its description.
+  std::string add_sighting(Json& list, const Sighting& sighting, std::uint64_t count) {
     const Assessment& assessment = sighting.assessment;
     const bool fails = assessment.verdict == Verdict::Fail;
     const Rule rule = fails ? assessment.signature.rule : Rule::ExactlyOnce;
     const std::string digest = digest_of(sighting.test);
-    Json& json = json_[list].emplace_back(Json{{"rule", fails ? Json(name_of(rule)) : Json()},
-                                               {"program", print(sighting.test.program)},
-                                               {"digest", digest},
-                                               {"module", sighting.test.entry == Entry::Module},
-                                               {"explanation", assessment.explanation},
-                                               {"expected", assessment.expected},
-                                               {"actual", sighting.observed.lines},
-                                               {"version", engine_.version},
-                                               {"count", count}});
+    Json& json = list.emplace_back(Json{{"rule", fails ? Json(name_of(rule)) : Json()},
+                                        {"program", print(sighting.test.program)},
+                                        {"digest", digest},
+                                        {"module", sighting.test.entry == Entry::Module},
+                                        {"explanation", assessment.explanation},
+                                        {"expected", assessment.expected},
+                                        {"actual", sighting.observed.lines},
+                                        {"version", engine_.version},
+                                        {"count", count}});
     if (fails) {
       json["level"] = name_of(info_of(rule).level);
       json["symptom"] = name_of(assessment.signature.symptom);
     }
+    if (!sighting.name.empty()) json["name"] = sighting.name;
+    if (sighting.is_partly_shrunk) json["partly_shrunk"] = true;
     if (sighting.is_intermittent) json["intermittent"] = true;
-    if (sighting.observed.was_batched) json["after_programs"] = sighting.before.size();
+    if (sighting.observed.company != Company::None) json["after_programs"] = sighting.before.size();
 
     std::string text = describe(sighting, count);
     std::string log;
@@ -195,8 +202,25 @@ class Reporter {
                       "failure.html\n",
                       saved->string(), replay_command(sighting, *saved), shell_word(*saved),
                       shell_word(log_file), request_.strict ? " --strict" : ""));
+      if (sighting.is_partly_shrunk)
+        text += printable(fmt::format("Shrinking stopped early. To go on: {} {}\n",
+                                      engine_command("shrink"), shell_word(*saved)));
     }
     report_.tests.push_back({name, assessment.verdict, assessment.explanation, text});
+    return text;
+  }
+
+  std::string add_finding(const EngineFinding& finding) {
+    std::string text = add_sighting(json_["failures"], finding.example, finding.count);
+    for (const EngineFinding& variant : finding.variants) {
+      Json& variants = json_["failures"].back()["variants"];
+      add_sighting(variants, variant.example, variant.count);
+      report_.tests.pop_back();
+      text += printable(fmt::format(
+          "Also as: {}, in {}: {}\n", name_of(variant.example.assessment.signature.rule),
+          counted(variant.count, "program"), variants.back().value("file", "not saved")));
+    }
+    report_.tests.back().details = text;
     return text + "\n";
   }
 
@@ -204,12 +228,11 @@ class Reporter {
     constexpr std::size_t kMostUndecidedShown = 5;
     json_["failures"] = json_["undecided"] = Json::array();
     std::string text;
-    for (const EngineFinding& finding : result_.findings)
-      text += add_sighting("failures", finding.example, finding.count);
+    for (const EngineFinding& finding : result_.findings) text += add_finding(finding);
     for (const Sighting& sighting :
          std::span(result_.inconclusive)
              .first(std::min(result_.inconclusive.size(), kMostUndecidedShown)))
-      text += add_sighting("undecided", sighting, 1);
+      text += add_sighting(json_["undecided"], sighting, 1) + "\n";
     return text;
   }
 
@@ -261,7 +284,7 @@ class Reporter {
     const bool is_stale = !json_["gone"].empty() || !result_.findings.empty();
     if (is_stale && !request_.baseline.empty() && !request_.updates_baseline) {
       text += printable(fmt::format("Update:   {} --baseline {} --update-baseline",
-                                    conform_command(), shell_word(request_.baseline)));
+                                    engine_command(), shell_word(request_.baseline)));
       for (const std::filesystem::path& file : request_.files)
         text += " " + printable(shell_word(file));
       text += "\n";
@@ -308,6 +331,16 @@ class Reporter {
 };
 
 }  // namespace
+
+std::string notice_of(const Sighting& sighting) {
+  const std::string& explanation = sighting.assessment.explanation;
+  const std::string program =
+      sighting.name.empty() ? fmt::format("program {}", sighting.index) : '"' + sighting.name + '"';
+  return printable(fmt::format("Found:    {} is broken in {}: {}\n",
+                               name_of(sighting.assessment.signature.rule),
+                               sighting.file.empty() ? program : sighting.file,
+                               explanation.substr(0, explanation.find('\n'))));
+}
 
 ConformReport report_on(const ConformRun& run, const std::filesystem::path& out) {
   return Reporter(run, out).report();

@@ -32,4 +32,7 @@ struct ConformReport {
 /// Also saves the reproducers.
 ConformReport report_on(const ConformRun& run, const std::filesystem::path& out);
 
+/// One line on a failure, for while the run goes on.
+std::string notice_of(const engines::Sighting& sighting);
+
 }  // namespace loopcheck::cli

@@ -79,8 +79,8 @@ Json page_data(const Explanation& explanation) {
                              {"label", trace.describe(id)},
                              {"cause", causes[id] == kNoWork ? Json() : Json(causes[id])}});
   }
-  for (const TimerDeadline& wait :
-       timer_deadlines({trace, program.profile, program.executable.entry, false})) {
+  const Observation seen(trace, program.profile, program.executable.entry, false);
+  for (const TimerDeadline& wait : seen.timers().deadlines) {
     if (wait.from < shown)
       data["waits"].push_back({{"work", wait.work}, {"from", wait.from}, {"due", wait.due}});
   }

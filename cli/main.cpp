@@ -184,13 +184,21 @@ class CommandLine {
 
     CLI::App& shrinking = command(
         "shrink", "Shrink a failing program, and save it as a corpus case",
-        "crash.js --command 'my-runtime {}'",
-        [this] { return shrink(program_, fault_, shrink_command_, interruptible(), report_.out); });
+        "crash.js --command 'my-runtime {}'", [this] {
+          engine_.strict = strict_;
+          return engine_.engine.empty()
+                     ? shrink(program_, fault_, shrink_command_, interruptible(), report_.out)
+                     : shrink_on_engine(program_, engine_, interruptible(), report_.out);
+        });
     add_program(shrinking);
+    CLI::Option* injected = add_fault(shrinking);
+    CLI::Option* engine = add_engine(shrinking)->excludes(injected);
+    add_strict(shrinking);
     shrinking
         .add_option("--command", shrink_command_,
                     "Keep this command failing or hanging; {} stands for the file")
-        ->excludes(add_fault(shrinking));
+        ->excludes(injected)
+        ->excludes(engine);
     add_seconds(shrinking, "--timeout", workload_.timeout,
                 "When a try has hung (default: from how long the first ones take)");
     add_out(shrinking);
@@ -205,17 +213,12 @@ class CommandLine {
                               engine_.has_amount =
                                   given.count("--programs") + given.count("--time") > 0;
                               engine_.has_shard = given.count("--shard") > 0;
+                              engine_.has_jobs = given.count("--jobs") > 0;
                               return conform(engine_, interruptible(), report_);
                             });
     app.add_option("FILE", engine_.files,
                    "Programs, or folders of them, to run in place of generated ones");
-    app.add_option("--engine", engine_.engine,
-                   "node, bun, deno, qjs, chromium, firefox, or a command with {} for the file")
-        ->required();
-    app.add_option("--binary", engine_.binary, "The engine's executable (default: from PATH)")
-        ->type_name("PATH");
-    app.add_option("--preload", engine_.preload, "A CommonJS script to run before each program")
-        ->type_name("FILE");
+    add_engine(app)->required();
     CLI::Option* baseline =
         app.add_option("--baseline", engine_.baseline,
                        "An earlier --json report: run its programs, and accept its failures")
@@ -227,6 +230,21 @@ class CommandLine {
                 "For the engine to start, and a program to end (default: from its start-up)");
     add_strict(app);
     add_workload(app);
+    app.get_option("--jobs")->description(
+        "Engine processes at a time (default: three for each core, or a browser for every two)");
+  }
+
+  CLI::Option* add_engine(CLI::App& app) {
+    CLI::Option* engine = app.add_option(
+        "--engine", engine_.engine,
+        "node, bun, deno, qjs, chromium, firefox, or a command with {} for the file");
+    app.add_option("--binary", engine_.binary, "The engine's executable (default: from PATH)")
+        ->type_name("PATH")
+        ->needs(engine);
+    app.add_option("--preload", engine_.preload, "A CommonJS script to run before each program")
+        ->type_name("FILE")
+        ->needs(engine);
+    return engine;
   }
 
   static void add_profile(CLI::App& app, std::optional<Profile>& profile, const std::string& help) {

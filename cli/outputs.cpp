@@ -105,7 +105,7 @@ std::optional<fs::path> save_case(const fs::path& stem, Entry entry,
     for (int number = 1;; ++number) {
       const std::string base =
           number == 1 ? stem.string() : fmt::format("{}-{}", stem.string(), number);
-      const std::string path = base + (entry == Entry::Module ? ".mjs" : ".js");
+      std::string path = base + (entry == Entry::Module ? ".mjs" : ".js");
       const std::string text = text_for(path);
       if (!is_free_for(path, text) || (log && !is_free_for(base + ".log", *log))) continue;
       write_file(path, text);

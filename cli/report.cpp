@@ -139,6 +139,10 @@ ProgressLine::~ProgressLine() {
 
 bool ProgressLine::is_due() const { return on_terminal_ && since_shown_.seconds() >= 0.1; }
 
+void ProgressLine::interrupt(std::string_view lines) const {
+  fmt::print(stderr, "{}{}", on_terminal_ ? "\r\x1b[K" : "", lines);
+}
+
 void ProgressLine::show(std::string_view text) {
   fmt::print(stderr, "\r\x1b[K{}", text);
   since_shown_ = {};

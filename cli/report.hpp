@@ -71,6 +71,8 @@ class ProgressLine {
 
   bool is_due() const;
   void show(std::string_view text);
+  /// Prints lines that stay, also where there is no terminal.
+  void interrupt(std::string_view lines) const;
 
  private:
   bool on_terminal_;

@@ -5,6 +5,7 @@
 #include "cli/files.hpp"
 #include "cli/report.hpp"
 #include "engines/failing_command.hpp"
+#include "engines/reducer.hpp"
 #include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
 
@@ -83,6 +84,20 @@ std::optional<Shrunk> shrink_for_scheduler(const LoadedProgram& loaded, const Te
                 "Shrunk from a program that broke this rule."};
 }
 
+int show_and_save(const std::optional<Shrunk>& shrunk, const LoadedProgram& loaded,
+                  const Workload& workload, const std::filesystem::path& out) {
+  if (!shrunk)
+    throw UsageError(loaded.source.name +
+                     ": error: the program does not fail, so there is nothing to shrink");
+  // The program may crash this process too, so it is shown before it is run here.
+  fmt::print("{}", print(shrunk->test.program));
+  std::fflush(stdout);
+  const auto saved = save_case(out, shrunk->test, shrunk->rule, shrunk->description);
+  if (!saved) return kBadInput;
+  fmt::print(stderr, "Saved: {}\n", saved->string());
+  return workload.is_interrupted() ? kInconclusive : kPass;
+}
+
 }  // namespace
 
 int shrink(const ProgramOptions& program, const std::string& fault, const std::string& command,
@@ -98,17 +113,32 @@ int shrink(const ProgramOptions& program, const std::string& fault, const std::s
     fmt::print(stderr, "loopcheck: interrupted before the program had failed\n");
     return kInconclusive;
   }
-  if (!shrunk)
-    throw UsageError(loaded.source.name +
-                     ": error: the program does not fail, so there is nothing to shrink");
+  return show_and_save(shrunk, loaded, workload, out);
+}
 
-  // The program may crash this process too, so it is shown before it is run here.
-  fmt::print("{}", print(shrunk->test.program));
-  std::fflush(stdout);
-  const auto saved = save_case(out, shrunk->test, shrunk->rule, shrunk->description);
-  if (saved) fmt::print(stderr, "Saved: {}\n", saved->string());
-  if (!saved) return kBadInput;
-  return workload.is_interrupted() ? kInconclusive : kPass;
+int shrink_on_engine(const ProgramOptions& program, const EngineOptions& options,
+                     const Workload& workload, const std::filesystem::path& out) {
+  const LoadedProgram loaded(program);
+  std::optional<Shrunk> shrunk;
+  try {
+    const Engine engine = find_engine({options.engine, options.binary, options.preload,
+                                       program.profile, workload.timeout, workload.interrupted});
+    loaded.source.checked([&] { require_profile(loaded.executable, engine.profile); });
+    const TestCase test{loaded.program, engine.profile, loaded.executable.entry};
+    if (const auto reason = why_it_cannot_run(test.program, pinned_run(test), engine))
+      throw UsageError(loaded.source.name + ": error: " + printable(*reason));
+    Reducer reducer(engine, options.strict, std::chrono::hours(24));
+    const auto any = [](const Signature& /*failure*/) { return true; };
+    std::optional<Sighting> failure = reducer.reproduce({}, test, Reducer::kTries, any);
+    if (failure) failure = reducer.reduce(*failure, any).value_or(*failure);
+    if (failure)
+      shrunk = {failure->test, failure->assessment.signature.rule,
+                "Shrunk on " + printable(engine.version) + "."};
+  } catch (const Interrupted&) {
+    fmt::print(stderr, "loopcheck: interrupted\n");
+    return kInconclusive;
+  }
+  return show_and_save(shrunk, loaded, workload, out);
 }
 
 }  // namespace loopcheck::cli

@@ -11,6 +11,7 @@
 #include "model/syntax/print.hpp"
 #include "model/text.hpp"
 #include "properties/faults/faults.hpp"
+#include "properties/programs/suite.hpp"
 
 namespace loopcheck::cli {
 namespace {
@@ -188,15 +189,19 @@ int gen(const Workload& workload, const std::filesystem::path& out) {
   const std::uint64_t count = workload.programs.value_or(1);
   if (count > 1 && out.empty())
     throw UsageError("loopcheck: more than one program needs --out DIR");
+  const Suite suite(workload.seed, workload.generator);
   for (std::uint64_t index = 0; index < count; ++index) {
-    const TestCase test = generate(workload.seed, index, workload.generator);
+    const TestCase test = suite.at(index);
+    const FixedProgram* fixed = suite.fixed_at(index);
     const std::string text =
-        write_case(fmt::format("Generated program {} of seed {}.", index, workload.seed),
+        write_case(fmt::format("Generated program {} of seed {}{}.", index, workload.seed,
+                               fixed != nullptr ? ": " + fixed->name() : ""),
                    {.profile = test.profile}, print(test.program));
     if (out.empty()) {
       fmt::print("{}", text);
     } else {
-      const std::filesystem::path path = out / fmt::format("{:06}.js", index);
+      const std::filesystem::path path =
+          out / fmt::format("{:06}.{}", index, test.entry == Entry::Module ? "mjs" : "js");
       require_generated(path);
       write_file(path, text);
     }

@@ -15,13 +15,15 @@ loopcheck_library(engines
   failing_command.cpp
   observed.cpp
   process.cpp
-  races.cpp
+  programs.cpp
   reducer.cpp
   runner.cpp
   runtime_runner.cpp
   signature.cpp
+  survey.cpp
+  timing.cpp
   triage.cpp)
-loopcheck_embed(loopcheck_engines harness/frame.js harness/observe.js harness/page.js harness/probe.js harness/runtime.js)
+loopcheck_embed(loopcheck_engines harness/company.js harness/frame.js harness/observe.js harness/page.js harness/probe.js harness/runtime.js)
 target_link_libraries(loopcheck_engines
   PUBLIC loopcheck::checking
   PRIVATE Boost::filesystem httplib::httplib nlohmann_json::nlohmann_json)

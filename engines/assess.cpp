@@ -5,56 +5,25 @@
 #include <algorithm>
 #include <set>
 
+#include "engines/timing.hpp"
 #include "properties/campaign/compare.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck::engines {
 namespace {
 
-/// Node itself is often up to 1 ms early by performance.now().
-constexpr double kEarlyTolerance = 2;
-
-struct EarlyTimer {
-  Rule rule;
-  std::string explanation;
-};
-
-// A repeat is measured from the interval's start, since browsers catch up after a late one.
-std::optional<EarlyTimer> early_timer(const ObservedTimer& timer, Profile profile) {
-  const auto delay = static_cast<double>(coerced_delay(timer.delay, profile));
-  double start = timer.start.before;
-  double due = start + delay;
-  const bool is_raised = profile == Profile::Node && !(timer.delay >= 1);
-  Rule rule = is_raised ? Rule::NodeDelayCoercion : Rule::TimerNotEarly;
-  bool is_waiting = true;
-  for (const auto& [time, is_refresh] : timer.moments) {
-    if (!is_refresh && time < due - kEarlyTolerance) {
-      return EarlyTimer{
-          rule, fmt::format("a timer that had to wait {:g} ms{} fired after {:.1f} ms", due - start,
-                            rule == Rule::Refresh ? " from its refresh" : "", time - start)};
-    }
-    if (!is_refresh) {
-      is_waiting = timer.repeats;
-      if (timer.repeats) due += delay;
-    } else if (!timer.repeats && (!is_waiting || time < due - kEarlyTolerance)) {
-      // Node itself may fire a timer at once that was due when it was refreshed, and restarts an
-      // interval from before the callback that refreshed it.
-      start = time;
-      due = start + delay;
-      rule = Rule::Refresh;
-      is_waiting = true;
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Feature> feature_needed_by(const Node& node) {
+std::optional<Feature> feature_needed_by(const Program& program, NodeId id) {
   using enum Feature;
+  const Node& node = program[id];
+  if (program.text(id) == u"fromAsync") return FromAsync;
+  if (program.text(id) == u"postTask") return PostedTasks;
+  if (program.text(id).starts_with(u"Abort") && node.kind == Kind::Identifier) return Signals;
   if (node.kind == Kind::Click) return Clicks;
   if (node.kind == Kind::Await) return Async;
   switch (node.name) {
     case "queueMicrotask"_name: return Microtasks;
     case "withResolvers"_name: return WithResolvers;
+    case "try"_name: return PromiseTry;
     case "finally"_name: return Finally;
     case "allSettled"_name:
     case "any"_name: return Combinators;
@@ -90,6 +59,28 @@ bool harness_sees_all_timers(const Program& program) {
   });
 }
 
+std::optional<Mistiming> late_timer(const TestCase& test, const Observed& observed,
+                                    const Run& nearest, const Engine& engine) {
+  constexpr std::int64_t kLittleWork = 20'000;
+  if (engine.has_fake_clock) return late_on_a_fake_clock(observed.timers, test.profile);
+  if ((observed.company != Company::None && !engine.is_browser) || nearest.steps > kLittleWork ||
+      std::ranges::any_of(test.program.walk(test.program.root), [&](NodeId id) {
+        return test.program[id].name == "Date"_name || test.program[id].name == "performance"_name;
+      }))
+    return std::nullopt;
+  return late_on_a_real_clock(observed.timers, test.profile);
+}
+
+/// Among other programs, timers come in another order each time, so a line's number says little.
+std::string departure_in_company(const Judgement& judgement, const Lines& expected,
+                                 const Lines& log) {
+  const Slip slip = judgement.departure.slip;
+  return fmt::format(
+      "`{}` for `{}`", slip == Slip::Lost || judgement.at >= log.size() ? "" : log[judgement.at],
+      slip == Slip::Extra || judgement.followed >= expected.size() ? ""
+                                                                   : expected[judgement.followed]);
+}
+
 }  // namespace
 
 bool leaves_something_behind(const Trace& trace, Profile profile) {
@@ -111,7 +102,7 @@ std::optional<std::string> why_it_cannot_run(const Program& program, const Run& 
                                              const Engine& engine) {
   for (const NodeId id : program.walk(program.root)) {
     const std::optional<Feature> needed =
-        program[id].kind == Kind::String ? std::nullopt : feature_needed_by(program[id]);
+        program[id].kind == Kind::String ? std::nullopt : feature_needed_by(program, id);
     if (needed && engine.unavailable.has(*needed) && engine.left_out.contains(*needed))
       return fmt::format("it needs `{}`: {}", info_of(*needed).name, engine.left_out.at(*needed));
   }
@@ -128,9 +119,12 @@ std::optional<std::string> why_it_cannot_run(const Program& program, const Run& 
 Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine,
                   bool strict) {
   SearchOptions options{.strict = strict,
-                        .warm_loop = observed.was_batched,
+                        .warm_loop = observed.company != Company::None,
+                        .shared_loop = observed.company == Company::Overlapped,
                         .deadline = std::chrono::steady_clock::now() + kSearchTime,
                         .interrupted = engine.launch.interrupted};
+  // A log that is hard to explain is cheaper to get again, from a run alone.
+  if (options.shared_loop) options.budget /= 100;
   const Executable executable =
       compile(test.program, observed.ran_as_script ? Entry::Script : test.entry);
   // A way through the choices may have no end, and is then best cut off early.
@@ -138,7 +132,7 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
                   {.limits = kSmallLimits})
           .ran_to_its_end())
     options.limits = kSmallLimits;
-  if (!engine.has_fake_clock && harness_sees_all_timers(test.program)) {
+  if (!engine.has_fake_clock && !options.shared_loop && harness_sees_all_timers(test.program)) {
     for (const ObservedTimer& timer : observed.timers) options.timer_starts.push_back(timer.start);
   }
   const Judgement judgement = judge(executable, test.profile, observed.lines, options);
@@ -162,18 +156,22 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
   const auto fail_at_the_line = [&] {
     const std::string whole = describe_departure(judgement, observed.lines);
     const std::size_t place = std::min(whole.rfind(", but what could come"), whole.size());
-    return fail(static_cast<Symptom>(judgement.departure.slip), judgement.rule,
-                whole.substr(0, place), whole.substr(place));
+    Assessment failure = fail(static_cast<Symptom>(judgement.departure.slip), judgement.rule,
+                              whole.substr(0, place), whole.substr(place));
+    if (options.shared_loop)
+      failure.departure = departure_in_company(judgement, failure.expected, observed.lines);
+    return failure;
   };
   const std::string errors =
       observed.errors.empty() ? "" : ". Its stderr ends:\n" + observed.errors;
 
   if (observed.end == End::Crashed)
     return fail(Symptom::Crash, Rule::ExactlyOnce, observed.detail, errors);
-  for (const ObservedTimer& timer : observed.timers) {
-    if (const std::optional<EarlyTimer> early = early_timer(timer, test.profile))
-      return fail(Symptom::EarlyTimer, early->rule, "a timer is early", ": " + early->explanation);
-  }
+  if (const std::optional<Mistiming> early = early_timer(observed.timers, test.profile))
+    return fail(Symptom::EarlyTimer, early->rule, "a timer is early", ": " + early->explanation);
+  // The end of a company's process is not that of any one program.
+  if (options.shared_loop && observed.end == End::Failed)
+    return fail(Symptom::Exit, Rule::ExactlyOnce, observed.detail, errors);
   if (judgement.verdict == Verdict::Fail && judgement.at < observed.lines.size())
     return fail_at_the_line();
 
@@ -185,11 +183,16 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
   if (!nearest.why_inexact.empty() && !ends_as_due)
     return conclude(Verdict::Inconclusive, std::string(nearest.why_inexact), "");
   if (observed.end == End::Hung)
-    return fail(Symptom::Hang, Rule::ExactlyOnce, observed.detail, errors);
+    return fail(Symptom::Hang, rule_for_a_hang(nearest.trace, test.profile), observed.detail,
+                errors);
   if (judgement.verdict == Verdict::Inconclusive)
     return conclude(Verdict::Inconclusive, judgement.why_inconclusive, "");
-  if (ends_as_due || (observed.exit_code == 0 && test.profile != Profile::Node))
-    return judgement.verdict == Verdict::Pass ? result : fail_at_the_line();
+  if (ends_as_due || (observed.exit_code == 0 && test.profile != Profile::Node)) {
+    if (judgement.verdict != Verdict::Pass) return fail_at_the_line();
+    const std::optional<Mistiming> late = late_timer(test, observed, nearest, engine);
+    return late ? fail(Symptom::LateTimer, late->rule, "a timer is late", ": " + late->explanation)
+                : result;
+  }
   // A lost report says more than the exit code that it leads to.
   if (judgement.verdict == Verdict::Fail &&
       (observed.exit_code == 0 || judgement.rule != Rule::ExactlyOnce ||

@@ -137,7 +137,8 @@ class BrowserRunner final : public Runner {
 
   Probe probe() override {
     const auto start = std::chrono::steady_clock::now();
-    const std::optional<std::string> output = session().run({{"patience", 0}}, {});
+    const std::optional<std::string> output =
+        session().run(nlohmann::json::array({{{"patience", 0}}}), {});
     HarnessReader reader;
     reader.read(output.value_or(""));
     return {reader.probed, std::chrono::steady_clock::now() - start,
@@ -146,18 +147,38 @@ class BrowserRunner final : public Runner {
                             session().errors())};
   }
 
-  Observed run_alone(const Script& script) override {
-    const std::chrono::milliseconds limit = patience + script.duration;
-    if (const auto output = session().run({{"source", *script.source},
-                                           {"patience", limit.count()},
-                                           {"waitsForLoad", script.waits_for_load}},
-                                          3 * limit)) {
+  Observed run_alone(const Script& script) override { return observe({&script, 1})[0]; }
+
+  std::vector<Observed> run_batch(std::span<const Script> scripts) override {
+    return observe(scripts.first(1));
+  }
+
+  std::vector<Observed> run_overlapped(std::span<const Script> scripts) override {
+    std::vector<Observed> programs = observe(scripts);
+    for (Observed& program : programs) program.company = Company::Overlapped;
+    return programs;
+  }
+
+  void restart() override { session_.reset(); }
+
+ private:
+  std::vector<Observed> observe(std::span<const Script> scripts) {
+    nlohmann::json jobs;
+    std::chrono::milliseconds limit = 2 * patience;
+    for (const Script& script : scripts) {
+      jobs.push_back({{"source", *script.source},
+                      {"patience", (patience + script.duration).count()},
+                      {"waitsForLoad", script.waits_for_load}});
+      limit += 3 * script.duration + (&script == scripts.data() ? patience : patience / 4);
+    }
+    if (const auto output = session().run(jobs, limit)) {
       HarnessReader reader;
       reader.read(*output);
-      reader.programs.resize(1);
-      return std::move(reader.programs[0]);
+      if (reader.programs.size() != scripts.size()) reader.programs.assign(scripts.size(), {});
+      return std::move(reader.programs);
     }
-    Observed observed;
+    std::vector<Observed> programs(scripts.size());
+    Observed& observed = programs.back();
     if (session().has_died()) {
       observed.end = End::Crashed;
       observed.detail = "the browser died";
@@ -169,16 +190,9 @@ class BrowserRunner final : public Runner {
       observed.detail = "the browser did not start in time; --timeout gives it longer";
     }
     restart();
-    return observed;
+    return programs;
   }
 
-  std::vector<Observed> run_batch(std::span<const Script> scripts) override {
-    return {run_alone(scripts[0])};
-  }
-
-  void restart() override { session_.reset(); }
-
- private:
   Session& session() {
     if (session_ == nullptr) session_ = std::make_unique<Session>(launch_);
     return *session_;

@@ -18,10 +18,18 @@ struct Sighting {
   /// The file that it came from, or else its index among the generated ones.
   std::string file = {};
   std::uint64_t index = 0;
-  /// What ran before it in its process.
+  /// What ran before it, or beside it, in its process.
   std::vector<Script> before = {};
   /// It was run again, and did not fail every time.
   bool is_intermittent = false;
+  /// Of a fixed program.
+  std::string name = {};
+  /// It ran alone because it looked wrong among others.
+  bool left_its_company = false;
+  /// It failed only in company. Run again, that company fails again, if in another program.
+  bool recurs_in_company = false;
+  /// The time for shrinking it ran out.
+  bool is_partly_shrunk = false;
 };
 
 /// What a baseline holds of one program that did not pass.
@@ -61,7 +69,11 @@ struct ConformOptions {
   /// Programs to run in place of generated ones, each with its file.
   std::vector<std::pair<std::string, TestCase>> programs = {};
   Baseline baseline = {};
+  /// How many of the engine's processes run at a time, in place of a number that suits the machine.
+  std::optional<std::size_t> runners = {};
   std::function<void(const std::string&)> on_progress = {};
+  /// Gets failures as soon as they are confirmed, before they are sorted into findings.
+  std::function<void(const Sighting&)> on_failure = {};
 };
 
 struct EngineFinding {
@@ -69,6 +81,8 @@ struct EngineFinding {
   Sighting example;
   /// The failing programs that are put down to it.
   std::uint64_t count = 0;
+  /// Other ways in which the same fault seems to show. A baseline keeps each.
+  std::vector<EngineFinding> variants = {};
 };
 
 struct KnownOutcome {
@@ -107,7 +121,16 @@ struct ConformResult {
 ConformResult conform(const Engine& engine, const ConformOptions& options);
 
 /// Stands for all the programs that a run of that count generates.
-std::string digest_of_programs(const Engine& engine, const Workload& workload, std::uint64_t count);
+std::string digest_of_programs(const Engine& engine, const Workload& workload, bool strict,
+                               std::uint64_t count);
+
+/// Runs the programs, counts them in the result, and gives those that did not pass and have no
+/// record.
+std::list<Sighting> survey(const Engine& engine, const ConformOptions& options,
+                           ConformResult& result);
+
+/// Makes findings that seem to be one fault into variants of the one with the most particular rule.
+void gather_variants(std::vector<EngineFinding>& findings);
 
 /// Sorts the failures that no record accounts for into the result.
 void triage(const Engine& engine, const ConformOptions& options, std::list<Sighting> failures,
@@ -116,7 +139,7 @@ void triage(const Engine& engine, const ConformOptions& options, std::list<Sight
 /// Calls `work` on that many threads, and rethrows the first exception. An interrupt just ends it.
 void on_threads(std::size_t count, const std::function<void()>& work);
 
-/// Engines mostly wait for their timers, so more run at a time than there are jobs.
-std::size_t runners_for(const Engine& engine, const Workload& workload);
+/// Engines mostly wait for their timers, so by default more run at a time than there are cores.
+std::size_t runners_for(const Engine& engine, const ConformOptions& options);
 
 }  // namespace loopcheck::engines

@@ -159,7 +159,8 @@ void leave_out_features(Engine& engine, const nlohmann::json& answer) {
   }
   if (engine.has_fake_clock) {
     lacks({BusyWaits, Io, TimersPromises, Ports, WindowMessages, Fetch, Unref, Throws, FatalErrors,
-           UnhandledRejections, Signals, ExitEvents, TimerHandles, PostedTasks, LoadEvents},
+           UnhandledRejections, Signals, ExitEvents, TimerHandles, SleepOptions, PostedTasks,
+           LoadEvents},
           "the clock is fake");
   }
   engine.left_out.emplace(LongDelays, "they would take too long");
@@ -227,6 +228,9 @@ Engine find_engine(const EngineRequest& request) {
   leave_out_features(engine, answer);
   engine.can_batch = !engine.is_browser && !answer.at("missing").contains("immediates") &&
                      engine.profile != Profile::Browser;
+  engine.can_overlap = engine.can_batch && !engine.has_fake_clock &&
+                       engine.profile != Profile::Core &&
+                       !answer.at("missing").contains("exit-events");
   return engine;
 }
 

@@ -30,6 +30,8 @@ struct Engine {
   bool has_fake_clock = false;
   /// Whether several programs can share a process.
   bool can_batch = false;
+  /// Whether they can also run there at the same time.
+  bool can_overlap = false;
   /// The APIs that the preload replaced, added or removed.
   std::vector<std::string> replaced;
   bool preload_exports_something = false;

@@ -19,6 +19,8 @@ struct ObservedTimer {
   double delay;
   bool repeats;
   reference::MeasuredStart start;
+  /// How many timer callbacks, each of which set the next, led to it.
+  int nesting;
   std::vector<Moment> moments = {};
 };
 
@@ -32,6 +34,15 @@ enum class End : std::uint8_t {
   Undecided,
 };
 
+/// What else ran in a program's process.
+enum class Company : std::uint8_t {
+  None,
+  /// Other programs, each after the last was over.
+  InTurn,
+  /// Other programs, at the same time.
+  Overlapped,
+};
+
 /// What a real engine did with one program.
 struct Observed {
   /// Of the program's own console.log, and nothing else that was printed.
@@ -43,7 +54,9 @@ struct Observed {
   /// For an end other than Finished: what happened, and the last of stderr.
   std::string detail = "the harness did not see the program's end";
   std::string errors = {};
-  bool was_batched = false;
+  Company company = Company::None;
+  /// In company, an error was put down to it for which it has no listener.
+  bool got_a_stray_error = false;
   /// A command may run a module's file as a script, and is then not held to a module's order.
   bool ran_as_script = false;
 };
@@ -62,6 +75,8 @@ class HarnessReader {
   std::vector<Observed> programs;
   /// The JSON of the probe's answer, if there was one.
   std::string probed;
+  /// The harness has been reached, and prints the programs' records only at the end.
+  bool is_ready = false;
   /// Something cut into a record, so that part of the output is unknown.
   bool is_garbled = false;
 
@@ -72,7 +87,7 @@ class HarnessReader {
   std::size_t records_ = 0;
   /// From the last mark on, if its line is not complete yet.
   std::string partial_;
-  /// A batch numbers its timers across programs.
+  /// Programs that run in turn number their timers together.
   std::size_t first_timer_ = 0;
 };
 

@@ -8,11 +8,11 @@
 #include <csignal>
 #include <fstream>
 #include <iomanip>
-#include <mutex>
 #include <span>
 #include <sstream>
 #include <thread>
 
+#define BOOST_POSIX_HAS_VFORK 1
 // Boost 1.86 moved these, and 1.88 dropped the old names.
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/args.hpp>
@@ -22,6 +22,7 @@
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/group.hpp>
 #include <boost/process/v1/io.hpp>
+#include <boost/process/v1/posix.hpp>
 #include <boost/process/v1/search_path.hpp>
 namespace bp = boost::process::v1;
 #else
@@ -32,6 +33,7 @@ namespace bp = boost::process::v1;
 #include <boost/process/extend.hpp>
 #include <boost/process/group.hpp>
 #include <boost/process/io.hpp>
+#include <boost/process/posix.hpp>
 #include <boost/process/search_path.hpp>
 namespace bp = boost::process;
 #endif
@@ -101,22 +103,21 @@ Child::Child(const Command& command, const ScratchFolder& folder)
   bp::environment environment = boost::this_process::environment();
   for (const char* variable : kPrivateFolders) environment[variable] = folder.path().string();
   for (const auto& [variable, value] : kQuietSettings) environment[variable] = value;
-  for (const char* variable : {"FORCE_COLOR", "NODE_COMPILE_CACHE"}) environment.erase(variable);
+  // No program needs certificates, and reading them doubles the time that Node takes to start.
+  for (const char* variable : {"FORCE_COLOR", "NODE_COMPILE_CACHE", "NODE_EXTRA_CA_CERTS"})
+    environment.erase(variable);
   const std::string output = folder.write("stdout", "");
   const std::string errors = folder.write("stderr", "");
-  // Boost.Process learns of a successful exec when a pipe closes, which a child that another
-  // thread forked meanwhile would hold open.
-  static std::mutex one_at_a_time;
-  const std::lock_guard lock(one_at_a_time);
-  handles_->child =
-      bp::child(bp::exe = command[0], bp::args = Command(command.begin() + 1, command.end()),
-                (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors),
-                environment, handles_->group, bp::extend::on_exec_setup([](auto& /*executor*/) {
-                  // Even if this process is killed, the child does not outlive it.
-                  prctl(PR_SET_PDEATHSIG, SIGKILL);
-                  const rlimit no_core_file{};
-                  setrlimit(RLIMIT_CORE, &no_core_file);
-                }));
+  // A plain fork would copy the page tables of all the programs that are waiting.
+  handles_->child = bp::child(
+      bp::exe = command[0], bp::args = Command(command.begin() + 1, command.end()),
+      (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors), environment,
+      handles_->group, bp::posix::use_vfork, bp::extend::on_exec_setup([](auto& /*executor*/) {
+        // Even if this process is killed, the child does not outlive it.
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        const rlimit no_core_file{};
+        setrlimit(RLIMIT_CORE, &no_core_file);
+      }));
   handles_->output.open(output, std::ios::binary);
 }
 
@@ -150,7 +151,7 @@ Finished run_to_end(const Command& command, const ScratchFolder& folder, const W
   Finished finished;
   for (auto deadline = steady_clock::now() + watch.patience;
        !finished.status && !finished.ran_away && steady_clock::now() < deadline;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
     finished.status = child.status();
     if (watch.interrupted != nullptr && *watch.interrupted) throw Interrupted{};
     while (!finished.ran_away) {

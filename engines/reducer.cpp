@@ -46,9 +46,12 @@ bool is_in_the_log(Symptom symptom) { return symptom < Symptom::EarlyTimer; }
 Sighting Reducer::run(const Sighting& like, const TestCase& test) {
   std::vector<Script> scripts = like.before;
   scripts.emplace_back(test);
-  std::vector<Observed> all = like.observed.was_batched
-                                  ? runner_->run_batch(scripts)
-                                  : std::vector{runner_->run_alone(scripts.back())};
+  std::vector<Observed> all;
+  switch (like.observed.company) {
+    case Company::None: all = {runner_->run_alone(scripts.back())}; break;
+    case Company::InTurn: all = runner_->run_batch(scripts); break;
+    case Company::Overlapped: all = runner_->run_overlapped(scripts); break;
+  }
   // A process that ended early leaves this program undecided.
   all.resize(scripts.size());
   Assessment assessment = assess(test, all.back(), engine_, strict_);
@@ -80,8 +83,8 @@ bool Reducer::reproduces_each_time(const Sighting& sighting, int tries) {
 std::optional<Sighting> Reducer::find_a_setting(const Sighting& original, const Filter& is_wanted) {
   const Sighting alone{{}, {}, {}, original.file, original.index};
   std::optional<Sighting> found = reproduce(alone, original.test, kTries, is_wanted);
-  if (found || !original.observed.was_batched) return found;
-  if (original.test.profile != Profile::Ecmascript) {
+  if (found || original.observed.company == Company::None) return found;
+  if (engine_.can_batch && original.test.profile != Profile::Ecmascript) {
     const TestCase wrapped{parse("setImmediate(() => {" + print(original.test.program) + "});"),
                            original.test.profile};
     found = reproduce(alone, wrapped, kTries, is_wanted);
@@ -112,7 +115,7 @@ std::optional<Sighting> Reducer::reduce(const Sighting& original, const Filter& 
            (other.symptom == first.symptom ||
             (is_in_the_log(other.symptom) && is_in_the_log(first.symptom)));
   };
-  deadline_ = steady_clock::now() + kTimeToShrink;
+  deadline_ = steady_clock::now() + time_to_shrink_;
   std::optional<Sighting> whole = find_a_setting(original, is_alike);
   if (!whole) return std::nullopt;
 
@@ -130,22 +133,29 @@ std::optional<Sighting> Reducer::reduce(const Sighting& original, const Filter& 
   const auto is_no_worse = [&](const Signature& other) {
     return is_wanted(other) && (other.symptom < Symptom::Crash || other.symptom == first.symptom);
   };
-  if (first.symptom != Symptom::Crash && first.symptom != Symptom::EarlyTimer)
+  if (first.symptom != Symptom::Crash && first.symptom != Symptom::EarlyTimer &&
+      first.symptom != Symptom::LateTimer)
     shrink_while(is_no_worse);
 
   // The smallest step that shows again in a fresh process.
   runner_->patience = patience;
+  const bool is_partly_shrunk = is_out_of_time();
+  const auto result = [&](Sighting sighting) {
+    sighting.is_partly_shrunk = is_partly_shrunk && sighting.before.empty();
+    return sighting;
+  };
   for (std::size_t back = 1; back < steps_.size(); back *= 2) {
     const Sighting& step = steps_[steps_.size() - back];
-    runner_->restart();
+    if (back == 1) runner_->restart();
     // The whole program may have needed a batch only to get past another fault.
-    if (setting_.observed.was_batched) {
-      if (std::optional<Sighting> alone = reproduce({}, step.test, 1, is_no_worse)) return alone;
+    if (setting_.observed.company != Company::None) {
+      if (std::optional<Sighting> alone = reproduce({}, step.test, 1, is_no_worse))
+        return result(*alone);
     }
     if (std::optional<Sighting> confirmed = reproduce(setting_, step.test, kTries, is_no_worse))
-      return confirmed;
+      return result(*confirmed);
   }
-  return whole;
+  return result(*whole);
 }
 
 void Reducer::shrink_while(const Filter& is_wanted) {
@@ -211,7 +221,7 @@ bool Reducer::shows_in_bulk(const Filter& is_wanted) {
   const Sighting& last = steps_.back();
   if (!shows_in_bulk_ && engine_.can_batch && setting_.before.empty() && tries_per_step_ == 1 &&
       is_in_the_log(last.assessment.signature.symptom) && fits_in_a_batch(last.test)) {
-    const Sighting after_itself{{}, {.was_batched = true}, {}, {}, 0, {Script(last.test)}};
+    const Sighting after_itself{{}, {.company = Company::InTurn}, {}, {}, 0, {Script(last.test)}};
     shows_in_bulk_ = reproduce(after_itself, last.test, 1, is_wanted).has_value();
   }
   return shows_in_bulk_.value_or(false);

@@ -13,7 +13,8 @@ class Reducer {
   /// Says whether a failure may stand for the original.
   using Filter = std::function<bool(const Signature&)>;
 
-  Reducer(const Engine& engine, bool strict) : engine_(engine), strict_(strict) {}
+  Reducer(const Engine& engine, bool strict, std::chrono::seconds time_to_shrink = kTimeToShrink)
+      : engine_(engine), strict_(strict), time_to_shrink_(time_to_shrink) {}
 
   /// Nothing if the failure does not show again.
   std::optional<Sighting> reduce(const Sighting& original, const Filter& is_wanted);
@@ -39,6 +40,7 @@ class Reducer {
 
   const Engine& engine_;
   bool strict_;
+  std::chrono::seconds time_to_shrink_;
   std::unique_ptr<Runner> runner_ = engine_.make_runner();
   /// The failure, as it has to be run for it to show.
   Sighting setting_;

@@ -67,6 +67,9 @@ class Runner {
   /// Several scripts in one process. If that ends early, so does the result, with the program that
   /// it ended in. The last one has the process's end.
   virtual std::vector<Observed> run_batch(std::span<const Script> scripts) = 0;
+  /// Several scripts at the same time, with a result for each. If the process does not end well,
+  /// the last has its end and the others are undecided if their logs were lost.
+  virtual std::vector<Observed> run_overlapped(std::span<const Script> scripts) = 0;
   /// Makes the next program get a new process.
   virtual void restart() {}
 

@@ -14,6 +14,10 @@ constexpr std::string_view kRuntimeHarness =
 #include "embedded/runtime.js.inc"
     ;
 
+constexpr std::string_view kCompanyHarness =
+#include "embedded/company.js.inc"
+    ;
+
 struct Outcome {
   HarnessReader reader;
   Finished process;
@@ -60,8 +64,19 @@ class RuntimeRunner final : public Runner {
 
   std::vector<Observed> run_batch(std::span<const Script> scripts) override {
     std::vector<Observed> programs = observe("batch", scripts);
-    for (Observed& program : programs) program.was_batched = true;
+    for (Observed& program : programs) program.company = Company::InTurn;
     return programs;
+  }
+
+  std::vector<Observed> run_overlapped(std::span<const Script> scripts) override {
+    Outcome outcome = run("overlapped", scripts);
+    std::vector<Observed>& programs = outcome.reader.programs;
+    if (outcome.reader.is_garbled || programs.size() != scripts.size())
+      programs.assign(scripts.size(), {});
+    if (outcome.reader.is_ready && !outcome.process.ran_away)
+      note_end(programs.back(), outcome.process);
+    for (Observed& program : programs) program.company = Company::Overlapped;
+    return std::move(programs);
   }
 
  private:
@@ -102,13 +117,21 @@ class RuntimeRunner final : public Runner {
   }
 
   // A program that runs alone stays at the top level of its file, as it would be without a harness.
-  std::filesystem::path write_file(std::string_view mode, std::span<const Script> scripts) const {
-    const nlohmann::json job{{"mode", mode}, {"preload", launch_.preload.string()}};
+  std::filesystem::path write_file(std::string_view mode, std::span<const Script> scripts,
+                                   std::size_t most_records) const {
+    const nlohmann::json job{{"mode", mode},
+                             {"preload", launch_.preload.string()},
+                             {"smallFile", small_file_},
+                             {"mostRecords", most_records},
+                             {"patience", patience.count()}};
+    const bool overlaps = mode == "overlapped";
     const bool is_module = mode == "alone" && scripts[0].entry == Entry::Module;
     const std::string program = mode == "alone" ? *scripts[0].source : "";
     std::string batch;
-    for (const Script& script : mode == "batch" ? scripts : scripts.first(0))
-      batch += "function (checkedConsole) {\n" + *script.source + "},\n";
+    for (const Script& script : mode == "alone" ? scripts.first(0) : scripts)
+      batch += fmt::format("function (checkedConsole{}) {{\n{}}},\n",
+                           overlaps ? ", setTimeout, setInterval, process, __filename" : "",
+                           *script.source);
     const bool needs_import = is_module && !launch_.preload.empty();
     return folder_.write(
         is_module ? "program.mjs" : "program.cjs",
@@ -117,7 +140,11 @@ class RuntimeRunner final : public Runner {
             program.starts_with("\"use strict\"") ? "\"use strict\";\n" : "",
             needs_import ? "import { createRequire as harnessRequire } from \"node:module\";\n"
                          : "",
-            shared_harness(), mode == "probe" ? probe_harness() : "", kRuntimeHarness, job.dump(),
+            shared_harness(),
+            mode == "probe" ? probe_harness()
+            : overlaps      ? kCompanyHarness
+                            : "",
+            kRuntimeHarness, job.dump(),
             needs_import ? "harnessRequire(import.meta.url)"
                          : "typeof require === \"function\" ? require : undefined",
             batch, program));
@@ -141,12 +168,13 @@ class RuntimeRunner final : public Runner {
       if (pace == Pace::Advanced) outcome.start_up = std::chrono::steady_clock::now() - start;
       return pace;
     };
-    outcome.process =
-        run_to_end(fill_in(launch_.command, "{}", write_file(mode, scripts)), folder_, watch);
+    outcome.process = run_to_end(
+        fill_in(launch_.command, "{}", write_file(mode, scripts, most_records)), folder_, watch);
     return outcome;
   }
 
   ScratchFolder folder_;
+  const std::string small_file_ = folder_.write("small", "");
 };
 
 }  // namespace

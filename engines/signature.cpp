@@ -12,15 +12,18 @@ namespace {
 
 using Traits = Signature::Traits;
 
-constexpr std::array<std::string_view, 8> kSymptomNames{
-    "lost", "swapped", "extra", "changed", "early-timer", "exit-code", "crash", "hang"};
+constexpr std::array<std::string_view, 9> kSymptomNames{"lost",    "swapped",     "extra",
+                                                        "changed", "early-timer", "exit-code",
+                                                        "crash",   "hang",        "late-timer"};
 
 void add_form_of_delay(const Program& program, NodeId call, Traits& traits) {
   const Symbol callee = program[program.child(call, 0)].name;
+  if ((callee == "setImmediate"_name || callee == "nextTick"_name) && program[call].child_count > 2)
+    traits.insert("arguments");
   if ((callee != "setTimeout"_name && callee != "setInterval"_name) ||
       program[call].child_count < 3)
     return;
-  if (program[call].child_count > 3) traits.insert("timer arguments");
+  if (program[call].child_count > 3) traits.insert("arguments");
   const Node& delay = program[program.child(call, 2)];
   if (delay.kind == Kind::String) {
     traits.insert("string delay");
@@ -40,6 +43,8 @@ void add_traits(const Program& program, NodeId id, Traits& traits) {
   if (node.kind == Kind::Call) add_form_of_delay(program, id, traits);
   if (node.kind == Kind::Property && program[program.child(id, 0)].name == "then"_name)
     traits.insert("thenable");
+  if (node.kind == Kind::Unary && node.op == Op::Plus) traits.insert("number");
+  if (node.kind == Kind::Function && node.flags.getter) traits.insert("getter");
   if (node.kind == Kind::ClassDeclaration) traits.insert("subclass");
   if (node.kind == Kind::Function && node.flags.generator && node.flags.async)
     traits.insert("async generator");
@@ -122,6 +127,8 @@ Signature::Signature(Symptom how, Rule broken, const TestCase& test, const Trace
   if (how == Symptom::Extra || how >= Symptom::EarlyTimer) behind_due.clear();
   if (test.entry == Entry::Module) needs.insert("module");
   for (const NodeId id : test.program.walk(test.program.root)) add_traits(test.program, id, needs);
+  constexpr std::size_t kLongQueue = 200;
+  if (works > kLongQueue) needs.insert("long queue");
   for (const Work& work : nearest.works) {
     add_kind_of(work, needs);
     if (work.source == Source::Timer && work.delay <= INT32_MAX)
@@ -142,11 +149,34 @@ bool Signature::may_lead_to(const Signature& other) const {
          std::ranges::includes(other.needs, needs);
 }
 
+bool Signature::is_akin_to(const Signature& other) const {
+  // Much can serve as the ruler against which a fault shows.
+  const auto particulars = [](Traits traits) {
+    for (const char* plain : {"timer", "immediate", "tick", "cancel", "adoption",
+                              "rejected promise", "combinators", "finally-cost", "module"})
+      traits.erase(plain);
+    return traits;
+  };
+  const Traits mine = particulars(needs);
+  const Traits theirs = particulars(other.needs);
+  const auto are_nested = [](const Traits& first, const Traits& second) {
+    return std::ranges::includes(first, second) || std::ranges::includes(second, first);
+  };
+  if (rule == other.rule && !is_about_jobs(rule) && rule != Rule::ExactlyOnce &&
+      rule != Rule::Drain)
+    return true;
+  if (!mine.empty() && !theirs.empty()) return are_nested(mine, theirs);
+  if (needs.empty() != other.needs.empty())
+    return is_about_jobs(rule) && is_about_jobs(other.rule) && mine == theirs;
+  return are_nested(needs, other.needs) && (mine == theirs || is_same_kind(rule, other.rule));
+}
+
 bool Signature::explains(const Signature& other) const {
   if (symptom != other.symptom || !is_same_kind(rule, other.rule)) return false;
   // With nothing particular to it, a fault would explain any failure of its rule.
   if (needs.empty()) return other.needs.empty() && other.works <= 2 * works;
-  const bool depends_on_delay = symptom == Symptom::Lost || symptom == Symptom::EarlyTimer;
+  const bool depends_on_delay =
+      symptom == Symptom::Lost || symptom == Symptom::EarlyTimer || symptom == Symptom::LateTimer;
   return std::ranges::includes(other.needs, needs) &&
          std::ranges::includes(other.behind_due, behind_due) &&
          std::ranges::includes(other.behind_came, behind_came) && works <= 4 * other.works &&

@@ -9,7 +9,17 @@
 namespace loopcheck::engines {
 
 /// How a failure shows. The first four are those of Slip.
-enum class Symptom : std::uint8_t { Lost, Swapped, Extra, Changed, EarlyTimer, Exit, Crash, Hang };
+enum class Symptom : std::uint8_t {
+  Lost,
+  Swapped,
+  Extra,
+  Changed,
+  EarlyTimer,
+  Exit,
+  Crash,
+  Hang,
+  LateTimer
+};
 
 std::string_view name_of(Symptom symptom);
 std::optional<Symptom> symptom_named(std::string_view name);
@@ -29,6 +39,8 @@ struct Signature {
   bool explains(const Signature& other) const;
   /// Whether this is lost work, and the other a hang, as when the work was to clear an interval.
   bool may_lead_to(const Signature& other) const;
+  /// Whether two shrunk failures need the same particular API or way to call it, however they show.
+  bool is_akin_to(const Signature& other) const;
 
   Symptom symptom = Symptom::Lost;
   Rule rule = Rule::ExactlyOnce;

@@ -78,7 +78,7 @@ class Triage {
   template <class Work>
   void in_parallel(std::size_t count, Work work) const {
     std::atomic<std::size_t> next = 0;
-    on_threads(std::min(count, runners_for(engine_, options_.workload)), [&] {
+    on_threads(std::min(count, runners_for(engine_, options_)), [&] {
       Reducer reducer(engine_, options_.strict);
       for (std::size_t index = next++; index < count; index = next++) work(reducer, index);
     });
@@ -128,7 +128,7 @@ class Triage {
     const std::string recorded = record == baseline_.records.end() ? "" : record->second.departure;
     std::atomic<bool> does = false;
     const bool is_slow =
-        sighting.observed.was_batched || sighting.assessment.verdict != Verdict::Fail;
+        sighting.observed.company != Company::None || sighting.assessment.verdict != Verdict::Fail;
     in_parallel(is_slow ? kRetries / 4 : kRetries, [&](Reducer& reducer, std::size_t /*try*/) {
       if (does) return;
       const Assessment again = reducer.run(sighting, sighting.test).assessment;
@@ -154,8 +154,9 @@ class Triage {
         static_cast<std::uint64_t>(unexplained) > kFewRaces + result_.programs / kProgramsPerRace)
       return;
     waiting.remove_if([&](const Sighting& sighting) {
-      if (!may_be_a_race(sighting) || steady_clock::now() - start_ > kTimeToSort / 2 ||
-          !still_does_as_recorded(sighting))
+      // To run a whole company again costs more than to shrink one program of it.
+      if (!may_be_a_race(sighting) || sighting.observed.company == Company::Overlapped ||
+          steady_clock::now() - start_ > kTimeToSort / 2 || !still_does_as_recorded(sighting))
         return false;
       if (const Known* known = known_that_explains(signature_of(sighting))) {
         put_down_to(known->digest, sighting);
@@ -172,7 +173,9 @@ class Triage {
 
   /// Whether the baseline says that this very program did otherwise, and no race can be the reason.
   bool has_regressed(const Sighting& sighting) const {
-    if (!signature_of(sighting).is_timeless || !ran_in_the_baseline(sighting)) return false;
+    if (!signature_of(sighting).is_timeless || !ran_in_the_baseline(sighting) ||
+        sighting.left_its_company)
+      return false;
     const auto record = baseline_.records.find(digest_of(sighting.test));
     if (record == baseline_.records.end()) return true;
     // Once its first fault is mended, a program may go on to a second one.
@@ -242,7 +245,7 @@ class Triage {
     // One of each kind first, since the others may well be the same fault. With a baseline, most
     // are likely to be known, and each has to be shrunk anyway.
     std::vector<Sighting> round;
-    const std::size_t width = runners_for(engine_, options_.workload);
+    const std::size_t width = runners_for(engine_, options_);
     for (const int pass : {0, 1, 2}) {
       if (pass > 0 && (known_.empty() || !result_.findings.empty())) break;
       waiting.remove_if([&](Sighting& sighting) {
@@ -273,13 +276,15 @@ class Triage {
       reduced[index] = reducer.reduce(round[index], [&](const Signature& signature) {
         return !avoids_the_known || known_that_explains(signature) == nullptr;
       });
+      if (reduced[index]) reduced[index]->name = round[index].name;
       if (std::optional<Sighting>& shrunk = reduced[index];
           shrunk && known_that_explains(signature_of(*shrunk)) == nullptr)
         shrunk->is_intermittent = !reducer.reproduces_each_time(*shrunk, Reducer::kTries / 2);
     });
     for (std::size_t index = 0; index < round.size(); ++index) {
       // A crash is a fact, whether or not it comes again.
-      if (!reduced[index] && signature_of(round[index]).symptom == Symptom::Crash)
+      if (!reduced[index] &&
+          (signature_of(round[index]).symptom == Symptom::Crash || round[index].recurs_in_company))
         reduced[index] = round[index];
       if (reduced[index]) {
         sort_confirmed(round[index], std::move(*reduced[index]));
@@ -315,6 +320,7 @@ class Triage {
       return true;
     });
     put_down_to(digest, original);
+    if (options_.on_failure && !known_.empty()) options_.on_failure(shrunk);
     result_.findings.push_back({std::move(shrunk)});
   }
 

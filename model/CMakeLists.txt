@@ -35,6 +35,7 @@ loopcheck_library(model
   hosts/cpp.cpp
   hosts/dom.cpp
   hosts/events.cpp
+  hosts/frame_time.cpp
   hosts/globals.cpp
   hosts/modules.cpp
   hosts/page_load.cpp
@@ -72,6 +73,12 @@ loopcheck_embed(loopcheck_model
   vm/library/objects.js
   vm/library/strings.js)
 target_include_directories(loopcheck_model PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-target_link_libraries(loopcheck_model PUBLIC fmt::fmt PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+# A fuzzing service runs its targets where no library is installed.
+if(DEFINED ENV{LIB_FUZZING_ENGINE})
+  set(fmt fmt::fmt-header-only)
+else()
+  set(fmt fmt::fmt)
+endif()
+target_link_libraries(loopcheck_model PUBLIC ${fmt} PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 
 loopcheck_tests(model SOURCES tests/syntax_test.cpp LIBRARIES loopcheck::model)

@@ -107,6 +107,13 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "to this."},
     {Rule::TimerNotEarly, "timer-not-early", kInEveryLoop | kInCpp, Must, Standard,
      "HTML, Run steps after a timeout; Node.js, Timers", "A timer waits at least its delay."},
+    {Rule::TimerNotLate, "timer-not-late", kInEveryLoop, Must, Documented,
+     "Node.js, Timers: setTimeout; loopcheck, Checking a runtime: Verdicts",
+     "A timer fires as soon as it can. On a virtual or fake clock, no time passes while it is due. "
+     "On a real one, it is not far later on every try than another that is on time."},
+    {Rule::CallbackArguments, "callback-arguments", kInBothHosts, Must, Standard,
+     "HTML, Timer initialization steps; Node.js, Timers, process.nextTick",
+     "A callback gets the arguments that it was scheduled with, each time it runs."},
     {Rule::NestingClamp, "nesting-clamp", kInBrowser, Must, Standard,
      "HTML, Timer initialization steps",
      "From a timer task nested six deep or more, a delay under 4 ms becomes 4 ms. A microtask "
@@ -326,6 +333,7 @@ std::optional<Rule> rule_named(std::string_view id) {
 bool is_the_interpreters(Rule rule) {
   return rule == Rule::SyncStart || rule == Rule::AwaitCost || rule == Rule::AsyncReturn ||
          rule == Rule::FinallyCost || rule == Rule::Combinators || rule == Rule::ForeignPromise ||
+         rule == Rule::CallbackArguments ||
          (rule >= Rule::AsyncGenerator && rule <= Rule::TopLevelAwait);
 }
 

@@ -40,6 +40,8 @@ enum class Rule : std::uint8_t {
   TimerOtherPairs,
   DeadlineOrder,
   TimerNotEarly,
+  TimerNotLate,
+  CallbackArguments,
   NestingClamp,
   ClampDepartures,
   DelayCoercion,

@@ -1,6 +1,7 @@
 # Each folder is a library, which links only what the architecture lets it use.
 loopcheck_library(programs
   programs/cpp_generator.cpp
+  programs/event_forms.cpp
   programs/features.cpp
   programs/generator.cpp
   programs/host_actions.cpp
@@ -8,9 +9,13 @@ loopcheck_library(programs
   programs/lifecycle_actions.cpp
   programs/mutate.cpp
   programs/promise_actions.cpp
+  programs/promise_forms.cpp
   programs/shrink.cpp
   programs/snippet.cpp
-  programs/timer_actions.cpp)
+  programs/suite.cpp
+  programs/task_forms.cpp
+  programs/timer_actions.cpp
+  programs/whole_programs.cpp)
 target_link_libraries(loopcheck_programs PUBLIC loopcheck::model)
 
 loopcheck_library(oracles

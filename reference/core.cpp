@@ -75,6 +75,7 @@ std::vector<CoreScheduler::Age> CoreScheduler::permitted_tasks() const {
   // The pinned policy takes the oldest.
   if (!is_searched_) return {tasks_.begin()->first};
   std::vector<Age> permitted;
+  permitted.reserve(queues_.size());
   for (const auto& [queue, ages] : queues_) permitted.push_back(*ages.begin());
   for (const WorkId timer : timer_order_.permitted()) permitted.push_back(ages_.at(timer));
   std::ranges::sort(permitted);

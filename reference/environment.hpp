@@ -38,6 +38,7 @@ class Environment {
   virtual std::size_t choose_once(Rule /*rule*/, std::size_t /*count*/) { return 0; }
   /// Whether other programs have run on this loop before.
   virtual bool loop_is_warm() const { return false; }
+  virtual bool loop_is_shared() const { return false; }
 
   /// The whole milliseconds that the program's busy waits prove to have passed.
   virtual Millis least_elapsed() const { return 0; }

@@ -21,6 +21,31 @@ test("Chromium raises no alarm, on generated programs or on the corpus", () => {
   assert.deepEqual(summary(onChromium("--jobs", 1, formats, ...folders)), clean);
 });
 
+test("a browser with no nesting clamp, or with one from the first timer, is caught", () => {
+  const unclamped = `const real = setTimeout;
+    window.setTimeout = (f, ms) => { if (ms > 0) return real(f, ms); const { port1, port2 } = new Channel(); port1.onmessage = () => f(); post.call(port2, 0); real(() => {}); };
+    const Channel = MessageChannel, post = MessagePort.prototype.postMessage;`;
+  const nested = "const nest = (n) => n < 12 && setTimeout(() => nest(n + 1), 0); nest(0);";
+  const clamped =
+    "const real = setTimeout; window.setTimeout = (f, ms) => real(f, Math.max(ms, 4));";
+  const flat =
+    'let n = 0; onmessage = () => n < 24 && setTimeout(() => postMessage(0, "*"), n++ % 2 * 5); postMessage(0, "*");';
+  for (const [fault, source] of [
+    [unclamped, nested],
+    [clamped, flat],
+  ]) {
+    const { failures } = onChromium(
+      "--preload",
+      write("clamp.cjs", fault),
+      write("clamp.js", source),
+    );
+    assert.deepEqual(
+      failures.map(({ rule }) => rule),
+      ["nesting-clamp"],
+    );
+  }
+});
+
 test("a program's fetch reaches no server, and its failure breaks no rule", async () => {
   let requests = 0;
   const server = http.createServer((request, response) => response.end(String(++requests)));

@@ -113,13 +113,66 @@ test("a missing engine, a broken preload and a bad baseline give exit code 2", (
   }
 });
 
+test("a failure is announced as soon as it is confirmed, and shrink goes on with it", () => {
+  const fault = write(
+    "lifo.cjs",
+    "const real = queueMicrotask, jobs = []; globalThis.queueMicrotask = (f) => { jobs.push(f); real(() => jobs.pop()()); };",
+  );
+  const file = write(
+    "two.js",
+    'setTimeout(() => {}, 1);\nfor (const name of ["a", "b", "c"]) queueMicrotask(() => console.log(name));\nsetImmediate(() => {});',
+  );
+  const engine = ["--engine", "node", "--preload", fault];
+  assert.match(
+    loopcheck(["conform", ...engine, file]).stderr,
+    /^Found: +job-fifo is broken in .*two\.js: line 1 is `c`/,
+  );
+  const shrunk = loopcheck(["shrink", file, ...engine]);
+  assert.deepEqual([shrunk.status, shrunk.stdout.split("\n").length], [0, 2]);
+  assert.match(loopcheck(["shrink", file, "--engine", "node"]).stderr, /does not fail/);
+});
+
+test("one fault is one finding, and a baseline keeps each way that it shows", () => {
+  const fault = "Promise.prototype.finally = function () { return this.then(); };";
+  const files = [
+    'Promise.resolve().finally(() => console.log("lost"));',
+    'Promise.resolve().finally().finally(() => { throw 1; }).then(() => console.log("extra"), () => {});',
+  ].map((text, index) => write(`finally-${index}.js`, text));
+  const report = onNode(fault, ...files);
+  assert.deepEqual(
+    report.failures.map(({ rule, variants }) => [rule, variants.length]),
+    [["finally-cost", 1]],
+  );
+  const again = onNode(
+    fault,
+    ...files,
+    "--baseline",
+    write("variants.json", JSON.stringify(report)),
+  );
+  assert.deepEqual([again.status, again.accepted.length], [0, 2]);
+});
+
+test("a timer that is late on every try is a finding, on a real clock and on a fake one", () => {
+  const file = write("late.js", "setTimeout(() => {}, 1); setTimeout(() => {}, 30);");
+  const real =
+    "const real = setTimeout; globalThis.setTimeout = (f, ms) => real(f, ms > 1 ? 10 * ms : ms);";
+  const fake = `let now = 0; const waiting = [];
+    globalThis.setTimeout = (f) => waiting.push(f);
+    module.exports = { clock: { now: () => now, advance: () => ((now += 30), waiting.shift()?.()) } };`;
+  for (const fault of [real, fake])
+    assert.deepEqual(
+      onNode(fault, file).failures.map(({ rule }) => rule),
+      ["timer-not-late"],
+    );
+});
+
 test("Ctrl-C leaves no process and no folder behind", async () => {
   const temporary = fs.mkdtempSync(path.join(scratch, "tmp"));
   const hangs = write(
     "hangs.cjs",
     'if (require("fs").readFileSync(process.argv[1], "utf8").includes(\'"mode":"alone"\')) for (;;);',
   );
-  const child = spawn(binary, ["conform", "--engine", "node", "--preload", hangs, "--jobs", "1"], {
+  const child = spawn(binary, ["conform", "--engine", "node", "--preload", hangs, "--jobs", "3"], {
     cwd: scratch,
     env: { ...process.env, TMPDIR: temporary },
   });

@@ -1,10 +1,11 @@
-// Keeps the manual, the catalogue and the corpus in step. UPDATE_DOCS=1 rewrites the rule tables.
+// Keeps the manual, the catalogue and the corpus in step. UPDATE_DOCS=1 rewrites the rule tables
+// and the README's report.
 const assert = require("node:assert/strict");
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { test } = require("node:test");
-const { root, json, loopcheck, read, write, filesIn, corpusCases } = require("./support");
+const { root, json, loopcheck, read, write, filesIn, corpusCases, scratch } = require("./support");
 
 const { rules } = json(["rules"]);
 const pages = [
@@ -78,10 +79,49 @@ test("the manual's C++ samples are files that the build compiles", () => {
 });
 
 test("the README's failure report is a real one", () => {
-  const [, command, report] = /```console\n\$ loopcheck (verify --inject .*)\n([^]*?)\nSaved:/.exec(
-    read(root, "README.md"),
+  const file = path.join(root, "README.md");
+  const [, command, report] = /```console\n\$ loopcheck (verify --inject .*)\n([^]*?)```/.exec(
+    read(file),
   );
-  assert.equal(loopcheck(command.split(" ")).stdout.split("\nSaved:")[0], report);
+  const real = loopcheck(command.split(" ")).stdout.replace(/[\d.]+ s, seed/, "0.0 s, seed");
+  if (process.env.UPDATE_DOCS)
+    fs.writeFileSync(
+      file,
+      read(file).replace(report, () => real),
+    );
+  else assert.equal(report, real);
+});
+
+test("the manual's example of shrink works", () => {
+  const [, example] = /## shrink\n\n```sh\n([^]*?)\n```/.exec(read(root, "docs/commands.md"));
+  for (const command of example.split("\n"))
+    assert.equal(loopcheck(command.split(" ").slice(1)).status, 0, command);
+});
+
+test("each member of a host that the language accepts is generated", () => {
+  const withNoBearingOnOrder =
+    "reason throwIfAborted getAttribute text json timeRemaining lack opaque engineText requireCallback Symbol.toPrimitive log info debug warn error getTime valueOf";
+  const accepted = filesIn(path.join(root, "model/hosts"), /(?<!cpp)\.cpp$/).flatMap((file) =>
+    [...read(file).matchAll(/\.(?:methods?|accessor)\(\s*"([^"]+)"/g)].flatMap((match) =>
+      match[1].split(" "),
+    ),
+  );
+  const out = path.join(scratch, "generated");
+  loopcheck(["gen", "--seed", 1, "--count", 1500, "--out", out]);
+  const generated = new Set(
+    filesIn(out, /js$/).flatMap((file) =>
+      read(file)
+        .replace(/^\/\/.*/gm, "")
+        .match(/\w+/g),
+    ),
+  );
+  assert.ok(accepted.length > 50);
+  assert.deepEqual(
+    accepted.filter(
+      (name) => !generated.has(name) && !withNoBearingOnOrder.split(" ").includes(name),
+    ),
+    [],
+  );
 });
 
 test("links lead somewhere", () => {

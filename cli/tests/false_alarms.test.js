@@ -27,8 +27,8 @@ test("output that is not the program's breaks no rule", () => {
 test("a fake clock that runs one timer at a time is advanced until nothing is pending", () => {
   const clock = `const waiting = [];
     let now = 0;
-    globalThis.setTimeout = (run, delay) => {
-      const timer = { run, due: now + Math.max(delay, 1) };
+    globalThis.setTimeout = (callback, delay, ...values) => {
+      const timer = { run: () => callback(...values), due: now + (delay || 1) };
       waiting.push(timer);
       return timer;
     };

@@ -12,7 +12,7 @@ const LOSES_TIMERS =
 const timer = program('setTimeout(() => console.log("timer"), 30);');
 const afterManyTimers = (count, action) => `const real = setTimeout;
   let fired = 0;
-  globalThis.setTimeout = (f, d) => real(() => { if (++fired === ${count}) ${action}; f(); }, d);`;
+  globalThis.setTimeout = (f, d, ...rest) => real(() => { if (++fired === ${count}) ${action}; f(...rest); }, d);`;
 
 test("a crash, a hang or a loss that needs a whole batch counts", () => {
   const options = ["--programs", 32, "--timeout", 1, "--without", "intervals,bursts,busy-waits"];
@@ -29,7 +29,9 @@ test("a crash, a hang or a loss that needs a whole batch counts", () => {
 });
 
 test("a crash as a batch's process ends counts", () => {
-  const engine = wrapper('node "$1"; if grep -q \'"mode":"batch"\' "$1"; then kill -SEGV $$; fi');
+  const engine = wrapper(
+    'node "$1"; if grep -q \'"mode":"overlapped"\' "$1"; then kill -SEGV $$; fi',
+  );
   assert.equal(conform("--engine", engine, "--programs", 3).failures[0].symptom, "crash");
 });
 
@@ -58,7 +60,7 @@ test("a transpiler sees the programs of a batch", () => {
   const transpiler = write(
     "transpiler.cjs",
     String.raw`const source = require("fs").readFileSync(process.argv[2], "utf8");
-    const start = source.indexOf('{"mode":"batch"');
+    const start = source.indexOf('{"mode":"overlapped"');
     const lower = (text) => text.replace(/"(?:[^"\\\n]|\\.)*"|await /g, (token) => token === "await " ? "await await " : token);
     new Function("require", "__filename", start < 0 ? source : source.slice(0, start) + lower(source.slice(start)))(require, __filename);`,
   );
@@ -67,8 +69,10 @@ test("a transpiler sees the programs of a batch", () => {
     `node "${transpiler}" {}`,
     "--profile",
     "ecmascript",
+    "--without",
+    "async-generators",
     "--programs",
-    24,
+    60,
   );
   assert.equal(report.status, 1);
 });

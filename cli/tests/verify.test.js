@@ -80,10 +80,7 @@ test("shrink keeps the same failure, and blames no program for a command that al
   );
   const shrink = (command) =>
     loopcheck(["shrink", throws, "--profile", "node", "--command", command]);
-  assert.match(
-    shrink("node {}").stdout,
-    /^function go\(\) \{ throw new Error\("the bug"\); \}\ngo\(\);\n$/,
-  );
+  assert.equal(shrink("node {}").stdout, 'throw new Error("the bug");\n');
   const mistyped = shrink("node --no-such-option {}");
   assert.deepEqual([mistyped.status, mistyped.stdout], [2, ""]);
   assert.match(mistyped.stderr, /on an empty program too[^]*bad option/);

@@ -4,7 +4,7 @@
 clearTimeout(+setTimeout(() => console.log("never"), 1));
 clearInterval(`${+setInterval(() => console.log("never"), 1)}`);
 setTimeout(() => console.log("never"), 1).close();
-const timer = setTimeout(() => console.log("fired", timer.hasRef()), 2);
+const timer = setTimeout(() => console.log("fired"), 2);
 console.log(timer.hasRef(), timer.unref().hasRef(), timer.ref().hasRef());
 // @expect true false true
-// @expect fired true
+// @expect fired

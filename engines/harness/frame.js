@@ -151,7 +151,7 @@ function prepareFrame(runPreload) {
 
   /** @type {FrameHarness} */
   const harness = {
-    lines: [record("begin")],
+    lines: [record("begin", false, true)],
     pending: new PendingWork(() => harness.activity++),
     activity: 0,
     hasClosedPorts: false,
@@ -163,7 +163,7 @@ function prepareFrame(runPreload) {
         harness.activity++;
         harness.lines.push(line);
       };
-      scope.checkedConsole = makeConsole((text) => emit(record("log", 0, text)), formatValues);
+      scope.checkedConsole = makeConsole((text) => emit(record("log", -1, text)), formatValues);
       measureTimers(scope, clock ? () => clock.now() : realNow, emit);
       pending.watchTimers(scope);
       pending.watch(scope, "requestAnimationFrame", "cancelAnimationFrame", "frame", false);

@@ -103,6 +103,7 @@ class PendingWork {
     const { cancelled } = this;
     const finish = (/** @type {unknown} */ handle) => this.remove(keyOf(handle));
     scope[start] = (/** @type {Function} */ callback, /** @type {unknown[]} */ ...rest) => {
+      if (typeof callback !== "function") return startReally.call(scope, callback, ...rest);
       /** @type {unknown} */
       let handle = undefined;
       /** @type {(this: unknown, ...values: unknown[]) => unknown} */
@@ -157,20 +158,30 @@ class PendingWork {
  */
 function measureTimers(scope, now, emit) {
   let started = 0;
+  let nesting = 0;
   for (const name of ["setTimeout", "setInterval"]) {
     const startReally = scope[name];
     if (typeof startReally !== "function") continue;
     scope[name] = (/** @type {Function} */ callback, /** @type {unknown[]} */ ...rest) => {
+      if (typeof callback !== "function") return startReally.call(scope, callback, ...rest);
       const id = started++;
+      const outer = nesting;
       /** @type {(this: unknown, ...values: unknown[]) => unknown} */
       const measured = function (...values) {
         emit(record("fire", id, now()));
-        return callback.apply(this, values);
+        nesting = outer + 1;
+        try {
+          return callback.apply(this, values);
+        } finally {
+          nesting = 0;
+        }
       };
       const before = now();
       const handle = startReally.call(scope, measured, ...rest);
       const after = now();
-      emit(record("start", id, String(Number(rest[0])), before, after, name === "setInterval"));
+      emit(
+        record("start", id, String(Number(rest[0])), before, after, name === "setInterval", outer),
+      );
       aroundRefresh(handle, (refresh) => {
         emit(record("refresh", id, now()));
         refresh();

@@ -1,4 +1,4 @@
-// The outer page. It trades each result for the next program, and runs that in a fresh iframe.
+// The outer page. It trades each result for the next programs, and runs each in a fresh iframe.
 /* global record */
 /* exported servePrograms */
 
@@ -52,6 +52,7 @@ async function waitForTheEnd(harness, patience) {
  */
 async function runInFrame(job) {
   const frame = document.createElement("iframe");
+  frame.width = frame.height = "10";
   const whileLoading = (/** @type {FrameHarness} */ harness) => harness.start(job.source ?? "");
   if (job.waitsForLoad) Object.assign(frame, { whileLoading });
   await new Promise((resolve) => {
@@ -74,6 +75,24 @@ async function runInFrame(job) {
   }
 }
 
+/**
+ * Several frames run at a time, so that their waits overlap.
+ * @param {Parameters<typeof runInFrame>[0][]} jobs
+ * @returns {Promise<string[]>}
+ */
+async function runAll(jobs) {
+  const MOST_FRAMES = 12;
+  /** @type {string[][]} */
+  const outputs = [];
+  let next = 0;
+  const work = async () => {
+    for (let index = next++; index < jobs.length; index = next++)
+      outputs[index] = await runInFrame(jobs[index]);
+  };
+  await Promise.all(Array.from({ length: MOST_FRAMES }, work));
+  return outputs.flat();
+}
+
 async function servePrograms() {
   /** @type {string[]} */
   let lines = [];
@@ -83,6 +102,6 @@ async function servePrograms() {
       body: lines.map((line) => line + "\n").join(""),
     });
     if (!response.ok) return;
-    lines = await runInFrame(await response.json());
+    lines = await runAll(await response.json());
   }
 }

@@ -87,6 +87,16 @@ function missingFeatures(scope, load) {
     return timer[method];
   };
   const hasNativePromise = () => (async () => {})().constructor === Promise;
+  const sleepTakesOptions = () => {
+    let isRead = false;
+    const read = { enumerable: true, get: () => void (isRead = true) };
+    load?.("timers/promises").setTimeout(
+      1,
+      0,
+      Object.defineProperties({}, { signal: read, ref: read }),
+    );
+    return isRead;
+  };
   const listensToErrors = () => scope.document ?? scope.process.on;
   /** @type {[string, string, () => unknown][]} */
   const needs = [
@@ -150,6 +160,7 @@ function missingFeatures(scope, load) {
       "MessageChannel",
       () => (scope.document ? scope : load?.("worker_threads"))?.MessageChannel && scope.setTimeout,
     ],
+    ["sleep-options", "options in the setTimeout of timers/promises", sleepTakesOptions],
     ["events", "EventTarget", () => scope.EventTarget && scope.Event],
     ["throws", "process.on", listensToErrors],
     ["unhandled-rejections", "process.on", listensToErrors],

@@ -1,18 +1,21 @@
 // The harness for Node and its like. It stands at the top of the file that holds the program.
-/* global record, PendingWork, measureTimers, probeRecord, makeConsole, formatValues */
+/* global record, PendingWork, measureTimers, probeRecord, makeConsole, formatValues, runOverlapped */
 /* exported runInRuntime */
 
 /**
  * @typedef {object} RuntimeJob
- * @property {"probe" | "alone" | "batch"} mode
+ * @property {"probe" | "alone" | "batch" | "overlapped"} mode
  * @property {string} preload A path, or empty.
+ * @property {string} smallFile For overlapped programs to read, in place of the large one that holds them.
+ * @property {number} mostRecords
+ * @property {number} patience In milliseconds.
  */
 
 /**
  * @typedef {object} RuntimeHost What the harness needs of the engine, as it was before the preload.
  * @property {(text: string) => void} print
  * @property {(callback: () => void) => void} immediate
- * @property {(callback: () => void) => void} timeout
+ * @property {(callback: () => void, delay?: number) => any} timeout
  * @property {(...values: unknown[]) => string} format
  * @property {Preload["clock"]} clock
  */
@@ -142,11 +145,12 @@ function runInRuntime(job, load, programs, topLevelThis) {
   const host = {
     print,
     immediate: (callback) => realImmediate(callback),
-    timeout: (callback) => realTimeout(callback, 0),
+    timeout: (callback, delay = 0) => realTimeout(callback, delay),
     // Node's own formatter is the check on ours.
     format: isNode ? (...values) => load("util").format(...values) : formatValues,
     clock,
   };
+  if (job.mode === "overlapped") return runOverlapped(scope, programs, host, realNow, job);
   /** @type {string[]} */
   const lines = [];
   measureTimers(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct ProcessListener {
 
 /// The host's objects in one run. They are made when first used.
 struct HostState {
+  /// Frame callbacks that cannot show the time that they get.
+  std::set<const FunctionCode*> timeless_callbacks;
   DomNode* document = nullptr;
   DomNode* body = nullptr;
   std::vector<Observer*> observers;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/hosts/events.hpp"
+#include "model/hosts/frame_time.hpp"
 #include "model/text.hpp"
 #include "model/vm/inspect.hpp"
 #include "model/vm/operations.hpp"
@@ -105,6 +106,9 @@ void Runtime::run_script(const SchedulerFactory& factory) {
 
 WorkId Runtime::add_steps(Work work, const Steps& steps) {
   work.callback_line = line_of(steps.callback);
+  if (!steps.arguments.empty() && (work.source == Source::Timer ||
+                                   work.source == Source::Immediate || work.source == Source::Tick))
+    cite(Rule::CallbackArguments);
   const WorkId id = add_work(work);
   steps_.resize(id);
   steps_.push_back(steps);
@@ -175,7 +179,9 @@ void Runtime::finish_callback(Completion result) {
 void Runtime::run_frame_callback(WorkId work, Micros frame_time) {
   begin_task(work);
   const Closure* callback = as<Closure>(steps_[work].callback);
-  if (callback != nullptr && callback->code->parameter_count > 0)
+  if (callback != nullptr && callback->unit == &executable && run_.why_inexact.empty() &&
+      host.timeless_callbacks.insert(callback->code).second &&
+      may_show_its_argument(*executable.program, *callback->code))
     note_inexact_output("the program takes a frame's time, which differs from run to run");
   invoke(steps_[work].callback, {}, {static_cast<double>(frame_time) / kMicrosPerMilli});
 }

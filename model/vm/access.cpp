@@ -14,7 +14,7 @@ using Type = Value::Type;
 
 std::optional<std::size_t> index_in(Value key) {
   const double number = key.is(Type::Number) ? key.number() : -1;
-  if (!(number >= 0 && number < UINT32_MAX) || number != std::trunc(number)) return std::nullopt;
+  if (number < 0 || number >= UINT32_MAX || number != std::trunc(number)) return std::nullopt;
   return static_cast<std::size_t>(number);
 }
 

@@ -149,7 +149,7 @@ class Inspector {
     for (Object* holder = object.prototype; holder != nullptr; holder = holder->prototype) {
       const std::optional<Property> maker = own_property(realm_, *holder, "constructor"_name);
       if (!maker || !maker->value.is(Type::Object) || !is_callable(maker->value)) continue;
-      if (const Text name = plain_text(realm_, *maker->value.object(), "name"_name); !name.empty())
+      if (Text name = plain_text(realm_, *maker->value.object(), "name"_name); !name.empty())
         return name;
     }
     return std::nullopt;

@@ -56,6 +56,8 @@ Completion call_sync_method(const Call& call) {
     if (method.is_undefined() && call.name() == "return"_name)
       return value_of(realm.promises.settle(capability, {new_result(realm, call[0], true)}));
     if (method.is_undefined() && call.name() == "throw"_name) {
+      realm.note_inexact_output(
+          "a plain iterator has no `throw`, and ECMA-262 changed what comes of that after Node 20");
       if (const std::optional<Value> result = call_return(realm, plain))
         require_result(realm, *result);
       realm.raise("TypeError"_name, "The iterator does not provide a 'throw' method");

@@ -52,9 +52,9 @@ TEST(Resolvers, MayBeUsedPostedOrDroppedWhileTheLoopIsDestroyed) {
       workers.emplace_back(
           [=, remote = loop.remote(), resolver = std::move(pending.resolver)]() mutable {
             std::this_thread::sleep_for(std::chrono::microseconds(round % 4 * 100));
+            if (use % 3 == 1) resolver.resolve(token);
             if (use % 3 == 0)
               remote.post([token, moved = std::move(resolver)] { moved.resolve(token); });
-            if (use % 3 == 1) resolver.resolve(token);
           });
     }
     loop.step();

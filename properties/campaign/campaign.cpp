@@ -4,6 +4,8 @@
 #include <cstring>
 #include <map>
 
+#include "properties/programs/suite.hpp"
+
 namespace loopcheck {
 namespace {
 
@@ -19,6 +21,7 @@ RuleSet rules_in(const Comparison& comparison) {
   // Only a timer that waits beside other work can be out of order.
   if (exercised[index_of(Rule::TimerPair)] && exercised[index_of(Rule::SourceFifo)])
     exercised.set(index_of(Rule::DeadlineOrder));
+  exercised[index_of(Rule::TimerNotLate)] = exercised[index_of(Rule::TimerNotEarly)];
   return exercised;
 }
 
@@ -46,6 +49,7 @@ class Campaign {
   Campaign(const Workload& workload, const SchedulerFactory& candidate)
       : workload_(workload),
         candidate_(candidate),
+        suite_(workload.seed, workload.generator),
         case_count_(workload.programs ? workload.shard.share_of(*workload.programs) : UINT64_MAX) {
     for (const Profile profile : kProfiles) {
       for (const RuleInfo& info : rule_catalogue())
@@ -107,8 +111,9 @@ class Campaign {
 
   TestCase case_of(const Progress& progress) const {
     GeneratorOptions options = workload_.generator;
-    if (progress.is_typed) options.profile = Profile::Cpp;
-    TestCase test = generate(workload_.seed, progress.index, options);
+    options.profile = Profile::Cpp;
+    TestCase test = progress.is_typed ? generate(workload_.seed, progress.index, options)
+                                      : suite_.at(progress.index);
     if (progress.entry == Entry::Script) return test;
     return as_module(std::move(test), workload_.seed, progress.index, options.features);
   }
@@ -131,7 +136,8 @@ class Campaign {
     totals.callbacks += comparison.actual.callbacks;
     // Only Node tells the two ways of starting apart.
     if (comparison.verdict == Verdict::Pass && test.profile == Profile::Node &&
-        progress.index % 3 == 0 && runs_as_module(test.program)) {
+        progress.index % 3 == 0 && suite_.fixed_at(progress.index) == nullptr &&
+        runs_as_module(test.program)) {
       test =
           as_module(std::move(test), workload_.seed, progress.index, workload_.generator.features);
       comparison = compare_as(Entry::Module);
@@ -152,6 +158,7 @@ class Campaign {
 
   const Workload& workload_;
   const SchedulerFactory& candidate_;
+  const Suite suite_;
   const std::uint64_t case_count_;
   std::array<RuleSet, kProfiles.size()> fallible_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

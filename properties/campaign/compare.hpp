@@ -9,7 +9,7 @@ namespace loopcheck {
 /// Far more than a generated program needs, and little enough that a candidate that never ends,
 /// or a shrink step that removed a loop's exit, is cut off quickly.
 inline constexpr Limits kSmallLimits{
-    .steps = 2'000'000, .jobs = 20'000, .tasks = 10'000, .memory = 64 << 20};
+    .steps = 3'000'000, .jobs = 20'000, .tasks = 12'000, .memory = 64 << 20};
 
 /// The reference's run, within those limits.
 Run pinned_run(const TestCase& test);

@@ -2,25 +2,18 @@
 #include <loopcheck/fuzz.hpp>
 
 #include "properties/kit/trial.hpp"
-#include "properties/oracles/blame.hpp"
 #include "properties/programs/mutate.hpp"
-#include "properties/programs/shrink.hpp"
 
 namespace loopcheck::kit {
 
 int fuzz_one(const Subject& subject, const std::uint8_t* data, std::size_t size) {
   const std::optional<TestCase> test =
-      read_input(as_text(data, size), generator_options_for(subject.capabilities));
+      parse_input(as_text(data, size), generator_options_for(subject.capabilities));
   if (!test) return kRejectInput;
   const Trial trial = try_on(subject, *test);
   if (trial.verdict != Verdict::Fail)
     return trial.verdict == Verdict::Pass ? kKeepInput : kRejectInput;
-  const TestCase shrunk = shrink(*test, [&](const TestCase& smaller) {
-    const Trial again = try_on(subject, smaller);
-    return again.verdict == Verdict::Fail && is_same_kind(again.rule, trial.rule);
-  });
-  const Trial smallest = try_on(subject, shrunk);
-  std::fputs((smallest.verdict == Verdict::Fail ? smallest : trial).report.c_str(), stderr);
+  std::fputs(shrunk_trial(subject, *test, trial).report.c_str(), stderr);
   std::abort();
 }
 

@@ -3,6 +3,7 @@
 #include "properties/kit/generators.hpp"
 #include "properties/kit/trial.hpp"
 #include "properties/oracles/blame.hpp"
+#include "properties/programs/suite.hpp"
 
 namespace loopcheck::kit {
 namespace {
@@ -35,7 +36,14 @@ Outcome check(const Subject& subject, Area area) {
     return {Outcome::Status::Skipped,
             "the adapter does not have the members for this; see loopcheck/adapter.hpp"};
 
-  const rc::Gen<TestCase> programs = test_cases(generator_options_for(*part));
+  const GeneratorOptions options = generator_options_for(*part);
+  for (const FixedProgram& fixed : fixed_programs(options)) {
+    const TestCase test = fixed.test();
+    if (const Trial trial = try_on(subject, test); trial.verdict == Verdict::Fail)
+      return {Outcome::Status::Failed, shrunk_trial(subject, test, trial).report};
+  }
+
+  const rc::Gen<TestCase> programs = test_cases(options);
   std::optional<Rule> broken;
   std::string report;
   const auto property = [&] {

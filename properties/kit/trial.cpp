@@ -1,4 +1,6 @@
 #include "properties/kit/trial.hpp"
+#include "properties/oracles/blame.hpp"
+#include "properties/programs/shrink.hpp"
 
 #include <fmt/format.h>
 
@@ -220,6 +222,17 @@ Trial try_on(const Subject& subject, const TestCase& test) {
                       name_of(rule), info_of(rule).summary, print(test.program),
                       joined(judgement.nearest.trace.lines()), joined(log),
                       early_timer.empty() ? describe_departure(judgement, log) : early_timer)};
+}
+
+Trial shrunk_trial(const Subject& subject, const TestCase& test, const Trial& failure) {
+  Trial smallest = failure;
+  shrink(test, [&](const TestCase& smaller) {
+    Trial again = try_on(subject, smaller);
+    if (again.verdict != Verdict::Fail || !is_same_kind(again.rule, failure.rule)) return false;
+    smallest = std::move(again);
+    return true;
+  });
+  return smallest;
 }
 
 }  // namespace loopcheck::kit

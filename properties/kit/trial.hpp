@@ -20,5 +20,7 @@ struct Trial {
 
 /// Runs a program on a new loop, and judges it by the core profile's permitted orders.
 Trial try_on(const Subject& subject, const TestCase& test);
+/// The same failure, in as small a program as shows it.
+Trial shrunk_trial(const Subject& subject, const TestCase& test, const Trial& failure);
 
 }  // namespace loopcheck::kit

@@ -100,7 +100,9 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
   if (*due != *run) return rule_between_tasks(expected, *due, *run, profile);
   // The right work ran, at another time.
   if (work.source == Source::Timer)
-    return profile == Profile::Node ? Rule::TimerPass : Rule::TimerOtherPairs;
+    return profile == Profile::Node                            ? Rule::TimerPass
+           : actual.events[at].time > expected.events[at].time ? Rule::TimerNotLate
+                                                               : Rule::TimerOtherPairs;
   return work.cited_rule;
 }
 

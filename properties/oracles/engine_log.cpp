@@ -192,7 +192,8 @@ void LogMatcher::follow_layout(std::string_view text, std::size_t from) {
 
 void LogMatcher::follow_gap(std::string_view text, std::string_view gap, std::size_t from,
                             std::size_t most_lines) {
-  const std::string_view before(text.data(), gap.data());
+  const std::string_view before =
+      text.substr(0, static_cast<std::size_t>(gap.begin() - text.begin()));
   const std::string_view after = text.substr(before.size() + gap.size());
   std::string joined;
   for (std::size_t at = from; at < std::min(from + most_lines, log_.lines.size()); ++at) {

@@ -121,6 +121,56 @@ Rule rule_for_swap(const Trace& trace, std::size_t first, std::size_t second, Pr
                                                                         : Rule::Drain;
 }
 
+bool has_event(const Trace& trace, EventKind kind, WorkId work) {
+  return std::ranges::any_of(
+      trace.events, [&](const Event& event) { return event.kind == kind && event.work == work; });
+}
+
+/// What sets a task apart from a plain one, and so may be why it was lost.
+std::optional<Rule> rule_of_unusual_task(const Trace& trace, WorkId task, Profile profile) {
+  const Work& work = trace.works[task];
+  if (has_event(trace, EventKind::Refresh, task)) return Rule::Refresh;
+  if (has_event(trace, EventKind::Ref, task)) return Rule::Unref;
+  if (work.source == Source::Timer && work.delay > INT32_MAX)
+    return profile == Profile::Node ? Rule::NodeDelayCoercion : Rule::DelayCoercion;
+  return std::nullopt;
+}
+
+/// The same for a reaction: the rule of its own kind, or of the promise that it waits for.
+std::optional<Rule> rule_of_unusual_job(const Trace& trace, WorkId job) {
+  RuleSet tags;
+  tags.set(index_of(trace.works[job].rule));
+  std::optional<PromiseId> promise;
+  for (const Event& event : trace.events) {
+    if (event.kind == EventKind::Attach && event.work == job) promise = event.subject;
+  }
+  for (const Event& event : trace.events) {
+    if ((event.kind == EventKind::Fulfill || event.kind == EventKind::Reject) &&
+        event.subject == promise)
+      tags.set(index_of(event.rule));
+  }
+  const Rule rule = rule_for_jobs(tags);
+  return rule == Rule::JobFifo || rule == Rule::ReactionOrder ? std::nullopt : std::optional(rule);
+}
+
+/// For a line that no work of the run accounts for.
+Rule most_particular_rule(const Trace& trace) {
+  for (const Rule rule : {Rule::Unref, Rule::AbortOrder}) {
+    if (cites(trace, rule)) return rule;
+  }
+  for (const Work& work : trace.works) {
+    if (work.source == Source::Rejection || work.source == Source::Lifecycle) return work.rule;
+  }
+  for (const Work& work : trace.works) {
+    if (work.is_thenable_job || work.rule == Rule::FinallyCost || work.rule == Rule::Combinators)
+      return work.rule;
+  }
+  // Only a `then` of the program's own can log while the script resolves a promise.
+  const bool only_resolves = trace.works.size() == 1 &&
+                             std::ranges::count(trace.events, EventKind::Fulfill, &Event::kind) > 0;
+  return only_resolves ? Rule::ResolveThenable : Rule::ExactlyOnce;
+}
+
 Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile profile,
                         Entry entry) {
   if (departure.slip == Slip::Swapped)
@@ -135,14 +185,23 @@ Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile 
     if (const auto clear =
             rule_of_last_clear(trace, departure.due.value_or(trace.events.size()), profile))
       return *clear;
-    return cites(trace, Rule::Unref) ? Rule::Unref : Rule::ExactlyOnce;
+    return most_particular_rule(trace);
   }
   const Work* due = &trace.works[trace.events[*departure.due].work];
   if (due->source == Source::Error && trace.works[due->parent].source == Source::Rejection)
     due = &trace.works[due->parent];
   const bool is_report = due->source == Source::Rejection || due->source == Source::Error ||
                          due->source == Source::Lifecycle;
-  return is_report || departure.slip == Slip::Changed ? due->cited_rule : Rule::ExactlyOnce;
+  if (is_report) return due->cited_rule;
+  const WorkId work = trace.events[*departure.due].work;
+  const bool has_changed = departure.slip == Slip::Changed;
+  if (const auto rule = is_job(due->source) ? rule_of_unusual_job(trace, work) : std::nullopt)
+    return *rule;
+  if (has_changed && cites(trace, Rule::CallbackArguments)) return Rule::CallbackArguments;
+  if (const auto rule = rule_of_unusual_task(trace, task_of(trace, trace.causes(), work), profile))
+    return *rule;
+  if (due->source == Source::Script) return most_particular_rule(trace);
+  return has_changed ? due->cited_rule : Rule::ExactlyOnce;
 }
 
 /// The work that logs a line of a run, and the task that it belongs to.
@@ -208,8 +267,20 @@ Departure find_departure(const Trace& nearest, std::size_t followed,
 
 Rule broken_promise(const Trace& nearest, const Departure& departure, Profile profile,
                     Entry entry) {
-  const Rule rule = promise_behind(rule_for_departure(nearest, departure, profile, entry));
+  Rule rule = promise_behind(rule_for_departure(nearest, departure, profile, entry));
+  // A signal's listeners run inside the call that aborts it.
+  if (rule == Rule::RunToCompletion && cites(nearest, Rule::AbortOrder)) rule = Rule::AbortOrder;
   return is_binding(rule, profile) ? rule : Rule::ExactlyOnce;
+}
+
+Rule rule_for_a_hang(const Trace& nearest, Profile profile) {
+  for (WorkId work = 0; work < nearest.works.size(); ++work) {
+    const std::optional<Rule> rule = nearest.works[work].source == Source::Timer
+                                         ? rule_of_unusual_task(nearest, work, profile)
+                                         : std::nullopt;
+    if (rule && rule != Rule::Refresh) return *rule;
+  }
+  return Rule::ExactlyOnce;
 }
 
 Rule broken_habit(const Trace& in_node, const Trace& other, std::size_t followed) {

@@ -40,4 +40,7 @@ Rule broken_habit(const Trace& in_node, const Trace& other, std::size_t followed
 /// The rule that fixes an order, for a free rule or a habit that loosens or refines it.
 Rule promise_behind(Rule rule);
 
+/// For a process that does not end, although it logs nothing wrong.
+Rule rule_for_a_hang(const Trace& nearest, Profile profile);
+
 }  // namespace loopcheck

@@ -180,7 +180,8 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
   SearchOptions stricter = with_strictness(options, true);
   stricter.budget /= 20;
   Judgement strict{.verdict = Verdict::Inconclusive};
-  if (profile == Profile::Node) strict = search_for(executable, profile, log, stricter).judgement;
+  if (profile == Profile::Node && !options.shared_loop)
+    strict = search_for(executable, profile, log, stricter).judgement;
   if (strict.verdict == Verdict::Pass) return strict;
 
   Search lenient = search_for(executable, profile, log, with_strictness(options, false));
@@ -190,7 +191,7 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
     judgement.rule =
         broken_promise(judgement.nearest.trace, judgement.departure, profile, executable.entry);
   }
-  if (lenient.was_forced || (!options.strict && profile != Profile::Node))
+  if (lenient.was_forced || (!options.strict && (profile != Profile::Node || options.shared_loop)))
     return std::move(judgement);
 
   // A difference that would only be counted is not worth a long search.

@@ -181,6 +181,7 @@ class Generator : Builder {
   Features features_;
   std::vector<Action> actions_;
   std::vector<double> delays_;
+  bool may_be_fatal_;
   int longest_delay_;
   int fuel_;
   std::size_t names_ = 0;

@@ -27,7 +27,8 @@ void Generator::listen_for_errors() {
                         string(event), function})));
   };
   // Without a listener of its own, Node treats an unhandled rejection as an uncaught exception.
-  const bool as_exception = in_node && has(UnhandledRejections) && random_.percent(15);
+  const bool as_exception =
+      in_node && may_be_fatal_ && has(UnhandledRejections) && random_.percent(15);
   if ((has(Throws) || as_exception) && !has(FatalErrors)) {
     listen(in_node ? "uncaughtException"_name : "error"_name, u"error",
            reason_text(u"e", in_node ? Symbol{} : "error"_name));

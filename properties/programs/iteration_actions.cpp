@@ -11,7 +11,11 @@ NodeId Generator::async_generator() {
   const std::size_t body_start = statements_.size();
   for (int yields = random_.between(0, 3); yields > 0; --yields) {
     if (has_room() && random_.percent(25)) {
-      emit_expression(js("yield* $0", {iterable()}));
+      // An array's iterator has no `throw`, and ECMA-262 changed what comes of that after Node 20.
+      NodeId inner = iterable();
+      if (has(Rejections) && program_[inner].kind == Kind::Array)
+        inner = js("(function* () { for (const v of $0) yield v; })()", {inner});
+      emit_expression(js("yield* $0", {inner}));
     } else {
       emit(log_label(u"y", js("yield $0", {resolution().node})));
     }
@@ -94,8 +98,14 @@ void Generator::generator_requests() {
 Generator::PromiseExpression Generator::unusual_promise() {
   --fuel_;
   if (maybe(PromiseTry, 25)) {
-    const PromiseExpression function = handler(u"try", kNone, kNone);
-    return {js("Promise.try($0)", {function.node}), function.may_reject};
+    // It returns no promise, since ECMA-262 changed what that costs after Node 26.
+    const bool throws = maybe(Rejections, 25);
+    const NodeId logged = log_label(u"try");
+    return {js("Promise.try(() => { $0; $1 })",
+               {logged, throws ? node(Kind::Throw, {reason()})
+                               : js("return $0;",
+                                    {maybe(Thenables, 50) ? thenable().node : plain_value()})}),
+            has(Rejections)};
   }
   if (has(AsyncGenerators) && maybe(FromAsync, 30)) {
     return {random_.percent(50) ? js("Array.fromAsync($0)", {iterable()})

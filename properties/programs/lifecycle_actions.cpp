@@ -42,7 +42,7 @@ void Generator::use_signal() {
         return emit_expression(defer(js("() => $0.abort()", {name(own)})));
       }
     case 3:
-      if (has(TimersPromises) && has(Timeouts)) return abort_a_sleep();
+      if (has(TimersPromises) && has(SleepOptions) && has(Timeouts)) return abort_a_sleep();
       break;
     default: break;
   }
@@ -147,7 +147,8 @@ void Generator::use_timer_handle() {
   switch (random_.below(3)) {
     case 0: return emit(js("if ($0) clearTimeout(+$1);", {name(timer), name(timer)}));
     case 1: return emit_expression(js("$0?.close()", {name(timer)}));
-    default: return emit(log_label(u"ref", js("$0?.hasRef()", {name(timer)})));
+    // The docs do not say what a timer that has fired answers.
+    default: return emit(log_label(u"ref", js("setTimeout(() => {}, 1).hasRef()")));
   }
 }
 

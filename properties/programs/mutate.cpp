@@ -1,6 +1,7 @@
 #include "properties/programs/mutate.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "model/case_file.hpp"
 #include "model/syntax/parse.hpp"
@@ -134,7 +135,35 @@ class Mutator {
 
 TestCase small_case(Random& random, GeneratorOptions options) {
   options.size = random.between(2, 8);
-  return generate(random.next(), 0, options);
+  TestCase test = generate(random.next(), 0, options);
+  if (test.profile != Profile::Node || !random.percent(10) || !runs_as_module(test.program))
+    return test;
+  return as_module(std::move(test), random.next(), 0, options.features);
+}
+
+bool is_valid(const TestCase& test) {
+  try {
+    require_profile(compile(test.program, test.entry), test.profile);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// Parsing would take most of a fuzzer's time. It reads the same few thousand inputs again and
+/// again, and otherwise only the text that was made last.
+struct Memo {
+  std::optional<Profile> profile;
+  std::unordered_map<std::string, std::optional<TestCase>> read;
+  std::pair<std::string, std::optional<TestCase>> made;
+};
+
+Memo& memo_for(const GeneratorOptions& options) {
+  constexpr std::size_t kMostKept = 8000;
+  thread_local Memo memo;
+  if (memo.profile != options.profile || memo.read.size() > kMostKept)
+    memo = {options.profile, {}, {}};
+  return memo;
 }
 
 template <class Change>
@@ -144,24 +173,37 @@ std::string first_valid(std::string_view input, Random& random, std::size_t most
   for (int attempt = 0; attempt < 20; ++attempt) {
     TestCase changed = original && attempt < 10 ? *original : small_case(random, options);
     if (original && attempt < 10) change(changed);
-    if (!reparsed(changed)) continue;
+    if (!is_valid(changed)) continue;
     std::string text = write_case("", {.profile = changed.profile}, print(changed.program));
-    if (text.size() <= most_bytes) return text;
+    if (text.size() > most_bytes) continue;
+    memo_for(options).made = {text, std::move(changed)};
+    return text;
   }
   return {};
 }
 
 }  // namespace
 
-std::optional<TestCase> read_input(std::string_view input, const GeneratorOptions& options) {
+std::optional<TestCase> parse_input(std::string_view input, const GeneratorOptions& options) {
   try {
     TestCase test{parse(input), options.profile.value_or(
                                     read_directives(input).profile.value_or(Profile::Browser))};
-    require_profile(compile(test.program, test.entry), test.profile);
-    return test;
+    if (is_valid(test)) return test;
+    test.entry = Entry::Module;
+    return test.profile == Profile::Node && is_valid(test) ? std::optional(test) : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+std::optional<TestCase> read_input(std::string_view input, const GeneratorOptions& options) {
+  Memo& memo = memo_for(options);
+  if (memo.made.second && memo.made.first == input) return memo.made.second;
+  const auto [entry, is_new] = memo.read.try_emplace(std::string(input));
+  if (!is_new) return entry->second;
+  // A copy has no room to spare.
+  const std::optional<TestCase> parsed = parse_input(input, options);
+  return entry->second = parsed;
 }
 
 std::string mutate(std::string_view input, std::uint64_t seed, std::size_t most_bytes,

@@ -6,8 +6,7 @@
 
 #include "properties/programs/generate.hpp"
 
-// Structure-aware mutation for fuzzing. An input is a program's text with a `// @profile` line, and
-// each function is pure in its arguments.
+// Structure-aware mutation for fuzzing. An input is a program's text with a `// @profile` line.
 namespace loopcheck {
 
 /// What a libFuzzer target returns.
@@ -22,7 +21,10 @@ inline std::size_t copy_text(const std::string& text, std::uint8_t* out) {
   return text.copy(reinterpret_cast<char*>(out), text.size());
 }
 
-/// Nothing if the input is not a valid program.
+/// Nothing if the input is not a valid program. It is a module if it cannot be a script.
+std::optional<TestCase> parse_input(std::string_view input, const GeneratorOptions& options);
+/// The same, but quick for a text that was read or made before. A tree that was made may differ
+/// from what its text parses as, so a failure has to be confirmed with parse_input.
 std::optional<TestCase> read_input(std::string_view input, const GeneratorOptions& options);
 
 /// The result is a valid program of at most `most_bytes`, or empty if none fits. An input that is

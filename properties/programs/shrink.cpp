@@ -118,7 +118,11 @@ class EditList {
           parts);
       const bool is_access =
           kind(id) == Kind::Call || kind(id) == Kind::Member || kind(id) == Kind::Function;
-      for (const NodeId operand : program_.children(id)) {
+      // A label tells a log from the others, which blame relies on.
+      const bool has_label =
+          program_[id].op == Op::Add && kind(program_.child(id, 0)) == Kind::String;
+      for (const NodeId operand :
+           program_.children(id).first(has_label ? 1 : program_[id].child_count)) {
         if (!is_access && is_expression(kind(operand)) && std::ranges::count(parts, operand) == 0)
           parts.push_back(operand);
       }
@@ -176,10 +180,23 @@ class EditList {
           // Counting down one by one is for small numbers.
           if (smaller >= node.number || (smaller + 1 >= node.number && smaller > 300)) continue;
           edits.emplace_back([=](Program& program) { program[id].number = smaller; });
+          if (smaller <= 1) add_edit_of_equal_numbers(id, smaller);
         }
         return;
       default: return;
     }
+  }
+
+  // Timers that have to fall due together can only change their delay together.
+  void add_edit_of_equal_numbers(NodeId id, double smaller) {
+    edits.emplace_back([=](Program& program) {
+      std::vector<NodeId> equal = program.walk(program.root);
+      std::erase_if(equal, [&](NodeId other) {
+        return program[other].kind != Kind::Number || program[other].number != program[id].number;
+      });
+      if (equal.size() < 2 || equal[0] != id) return;
+      for (const NodeId other : equal) program[other].number = smaller;
+    });
   }
 
   void add_plain_delay(NodeId call) {

@@ -1,4 +1,6 @@
 // The calls of Loop, and the code that an embedder has around it.
+#include <cmath>
+
 #include "properties/subjects/walker.hpp"
 
 namespace loopcheck::typed {
@@ -65,7 +67,7 @@ bool Walker::starts_with_call_of(Symbol method) {
 
 std::chrono::milliseconds Walker::delay_of(NodeId expression, const Scopes& scopes) {
   const auto amount = evaluate_as<double>(expression, scopes);
-  if (!(amount >= -0x1p40 && amount <= 0x1p40)) refuse(expression);
+  if (std::isnan(amount) || std::abs(amount) > 0x1p40) refuse(expression);
   return std::chrono::milliseconds(static_cast<std::int64_t>(amount));
 }
 

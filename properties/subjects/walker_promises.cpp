@@ -70,16 +70,16 @@ Item Walker::call_promise_method(Symbol method, NodeId call, const Scopes& scope
   }
   if (const auto* sleep = std::get_if<Promise<>>(&object);
       sleep != nullptr && method == "then"_name && arguments == 1)
-    return with_handler(first, scopes, [&](auto handler) { return sleep->then(handler); });
+    return with_handler(first, scopes, [&](const auto& handler) { return sleep->then(handler); });
   const auto* promise = std::get_if<Promise<Datum>>(&object);
   if (promise == nullptr) refuse(call);
-  return with_handler(first, scopes, [&](auto handler) {
+  return with_handler(first, scopes, [&](const auto& handler) {
     if (method == "catch"_name) return promise->catch_error(handler);
     if (method == "finally"_name) return promise->finally(handler);
     if (method != "then"_name) refuse(call);
     if (arguments == 1) return promise->then(handler);
     return with_handler(child(call, 2), scopes,
-                        [&](auto on_error) { return promise->then(handler, on_error); });
+                        [&](const auto& on_error) { return promise->then(handler, on_error); });
   });
 }
 

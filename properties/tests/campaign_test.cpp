@@ -6,6 +6,7 @@
 
 #include "model/syntax/print.hpp"
 #include "properties/faults/faults.hpp"
+#include "properties/programs/suite.hpp"
 #include "properties/subjects/optimized_scheduler.hpp"
 
 namespace loopcheck {
@@ -58,7 +59,19 @@ TEST(Generator, GivesTheSameProgramsOnEveryCompiler) {
     for (const char character : print(generate(1, index).program))
       digest = digest * 31 + static_cast<unsigned char>(character);
   }
-  EXPECT_EQ(digest, 13800799719371913526U);
+  EXPECT_EQ(digest, 13912020951682383461U);
+}
+
+TEST(FixedPrograms, EndByThemselvesAndHaveAnOutputThatEnginesShare) {
+  GeneratorOptions options;
+  options.features.add(Features::recent());
+  for (const FixedProgram& fixed : fixed_programs(options)) {
+    const Comparison result = compare(fixed.test(), make_optimized_scheduler);
+    EXPECT_EQ(result.verdict, Verdict::Pass) << fixed.name() << ": " << result.expected.message;
+    EXPECT_EQ(result.expected.why_inexact, "") << fixed.name();
+    EXPECT_EQ(result.expected.runtime_errors, 0) << fixed.name();
+    EXPECT_FALSE(result.expected.logs_an_object) << fixed.name();
+  }
 }
 
 using InjectedFault = testing::TestWithParam<Fault>;

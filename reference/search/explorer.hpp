@@ -23,6 +23,8 @@ struct SearchOptions {
   std::optional<Rule> waived = {};
   /// The program was not the first on its loop.
   bool warm_loop = false;
+  /// Other programs ran on it meanwhile. They keep it alive, and share its lists of timers.
+  bool shared_loop = false;
   /// For the program's timers, in the order they were started; may be empty.
   std::vector<MeasuredStart> timer_starts = {};
   Limits limits = {};

@@ -51,6 +51,13 @@ bool LenientNodeScheduler::goes_on_after_before_exit() {
   return is_alive() || threw;
 }
 
+// HTML orders a signal's timeout only with other signals'. On a shared loop, any timer may follow
+// on from another program's, so only equal delays are ordered.
+PairRule& LenientNodeScheduler::order_of(WorkId timer) {
+  const Millis delay = environment_->loop_is_shared() ? timers_.at(timer).delay : 0;
+  return timer_orders_.try_emplace({host_.work(timer).subject, delay}, true).first->second;
+}
+
 bool LenientNodeScheduler::is_alive() const {
   return NodeScheduler::is_alive() || (!referenced_ports_.empty() && has_timers());
 }
@@ -60,7 +67,7 @@ std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() 
   const std::uint64_t next_immediate =
       immediates_.empty() ? UINT64_MAX : immediates_.begin()->first;
   const bool in_batch = next_immediate < batch_end_;
-  const bool alive = is_alive();
+  const bool alive = is_alive() || environment_->loop_is_shared();
   const bool may_turn = !in_batch && !owes_a_timer();
 
   if (in_batch ||
@@ -69,7 +76,7 @@ std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() 
   for (std::uint32_t index = 0; may_turn && index < io_requests_.size(); ++index)
     steps.push_back({Kind::Io, 0, index});
   if (!in_batch && next_immediate >= owed_immediates_end_) {
-    for (const PairRule& order : timer_orders_)
+    for (const auto& [kind, order] : timer_orders_)
       for (const WorkId work : order.permitted()) {
         if (!alive && order.find(work)->last_start > last_start_in_reach_) continue;
         const Timer& timer = timers_.at(work);
@@ -79,7 +86,7 @@ std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() 
       }
   }
   add_port_steps(steps);
-  if (!alive) steps.push_back({Kind::Exit, 0, 0});
+  if (!is_alive()) steps.push_back({Kind::Exit, 0, 0});
   std::ranges::sort(steps);
   return steps;
 }
@@ -103,8 +110,8 @@ void LenientNodeScheduler::add_port_steps(std::vector<Step>& steps) const {
 // proves it ready, and only one that came after the engine last set its wake-up.
 bool LenientNodeScheduler::owes_a_timer() const {
   const Millis elapsed = environment_->least_elapsed();
-  return phase_ == Phase::Check && elapsed > last_disturbed_ && timer_refs_ > 0 &&
-         !due_times_.empty() && due_times_.begin()->first <= elapsed;
+  return !environment_->loop_is_shared() && phase_ == Phase::Check && elapsed > last_disturbed_ &&
+         timer_refs_ > 0 && !due_times_.empty() && due_times_.begin()->first <= elapsed;
 }
 
 // The habit by which Node would have had fewer choices.

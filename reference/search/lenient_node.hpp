@@ -71,11 +71,10 @@ class LenientNodeScheduler final : public StrictNodeScheduler {
   /// Returns false if it puts them all off.
   bool report_one(bool unhandled_too, bool may_put_off);
 
-  /// HTML orders a signal's timeout only with other signals'.
-  PairRule& order_of(WorkId timer) { return timer_orders_[host_.work(timer).subject]; }
-  bool has_timers() const { return !timer_orders_[0].empty() || !timer_orders_[1].empty(); }
+  PairRule& order_of(WorkId timer);
+  bool has_timers() const { return !due_times_.empty(); }
 
-  std::array<PairRule, 2> timer_orders_{PairRule(true), PairRule(true)};
+  std::map<std::pair<std::uint32_t, Millis>, PairRule> timer_orders_;
   /// For each waiting timer, the least time that will have passed when it is due.
   std::map<WorkId, Millis> surely_due_at_;
   std::set<std::pair<Millis, WorkId>> due_times_;

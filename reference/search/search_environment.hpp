@@ -23,6 +23,7 @@ class SearchEnvironment final : public Environment {
   std::size_t choose(Rule rule, std::size_t count) override;
   std::size_t choose_once(Rule rule, std::size_t count) override;
   bool loop_is_warm() const override { return explorer_.options_.warm_loop; }
+  bool loop_is_shared() const override { return explorer_.options_.shared_loop; }
   Millis least_elapsed() const override { return elapsed_before_wait_ + elapsed_in_wait_; }
   Instant read_timer_clock(bool starts_timer) override;
   std::optional<std::size_t> first_due(std::span<const Instant> deadlines, Instant time,

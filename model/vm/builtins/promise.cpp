@@ -34,6 +34,10 @@ Completion promise_of_outcome(const Call& call) {
   const Completion outcome = call.name() == "reject"_name
                                  ? Completion{call[0], true}
                                  : call.realm.machine.call(call[0], {}, call.from(1));
+  if (!outcome.threw && as<PromiseObject>(outcome.value) != nullptr)
+    call.realm.note_inexact_output(
+        "the callback of Promise.try returns a promise, which ECMA-262 wrapped up to its 2026 "
+        "edition and now passes on");
   value_of(call.realm.promises.settle(capability, outcome));
   return {capability.promise};
 }

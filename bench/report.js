@@ -76,7 +76,7 @@ function nodeNanoseconds(programs, seed) {
 }
 
 /** Against the fastest peer, it is twice the speed. @type {Record<string, number | undefined>} */
-const otherTargets = { verify: 5, "verify on two jobs": 1.8, generated_programs: undefined };
+const otherTargets = { verify: 7, "verify on two jobs": 1.8, generated_programs: undefined };
 
 async function main() {
   for (const result of JSON.parse(fs.readFileSync(resultsFile, "utf8")).benchmarks) {

@@ -122,6 +122,7 @@ class Reporter {
     if (sighting.observed.company == Company::None)
       return engine_command() + " " + shell_word(file);
     std::vector<std::string_view> without;
+    without.reserve(engine_.left_out.size());
     for (const auto& [feature, reason] : engine_.left_out) without.push_back(info_of(feature).name);
     return fmt::format(
         "{} --seed {} --programs {} --shard {}/{}{}{}", engine_command(), workload_.seed,

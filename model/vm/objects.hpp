@@ -54,8 +54,8 @@ struct Object {
   /// The latest entry for the key, even if it is deleted. It lasts until a property is added.
   Property* entry(Symbol key) const {
     if (index_ != nullptr) return indexed_entry(key);
-    for (Property* property = properties_ + count_; property-- != properties_;) {
-      if (property->key == key) return property;
+    for (std::uint32_t place = count_; place > 0; --place) {
+      if (properties_[place - 1].key == key) return &properties_[place - 1];
     }
     return nullptr;
   }

@@ -63,10 +63,15 @@ std::optional<Mistiming> late_timer(const TestCase& test, const Observed& observ
                                     const Run& nearest, const Engine& engine) {
   constexpr std::int64_t kLittleWork = 20'000;
   if (engine.has_fake_clock) return late_on_a_fake_clock(observed.timers, test.profile);
+  // Any other API may load a module when it is first used, and so hold a timer up on every try.
+  const auto may_take_time = [&](NodeId id) {
+    const Node& node = test.program[id];
+    return node.kind == Kind::New || node.kind == Kind::Throw || node.kind == Kind::Import ||
+           node.name == "now"_name || node.name == "require"_name || node.name == "fetch"_name ||
+           node.name == "timeout"_name;
+  };
   if ((observed.company != Company::None && !engine.is_browser) || nearest.steps > kLittleWork ||
-      std::ranges::any_of(test.program.walk(test.program.root), [&](NodeId id) {
-        return test.program[id].name == "Date"_name || test.program[id].name == "performance"_name;
-      }))
+      std::ranges::any_of(test.program.walk(test.program.root), may_take_time))
     return std::nullopt;
   return late_on_a_real_clock(observed.timers, test.profile);
 }

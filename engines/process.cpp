@@ -1,13 +1,18 @@
 #include "engines/process.hpp"
 
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/version.hpp>
 #include <csignal>
+#include <cstring>
 #include <fstream>
 #include <iomanip>
+#include <map>
 #include <span>
 #include <sstream>
 #include <thread>
@@ -17,7 +22,6 @@
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/args.hpp>
 #include <boost/process/v1/child.hpp>
-#include <boost/process/v1/env.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/group.hpp>
@@ -28,7 +32,6 @@ namespace bp = boost::process::v1;
 #else
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/group.hpp>
@@ -54,6 +57,24 @@ constexpr std::array<std::pair<const char*, const char*>, 7> kQuietSettings{
      {"MOZ_CRASHREPORTER_DISABLE", "1"},
      {"NO_UPDATE_NOTIFIER", "1"},
      {"npm_config_update_notifier", "false"}}};
+
+// Boost's own environment reads past the end of a short entry when it looks for a long name.
+std::vector<std::string> environment_for(const ScratchFolder& folder) {
+  std::map<std::string, std::string> values(kQuietSettings.begin(), kQuietSettings.end());
+  for (const char* variable : kPrivateFolders) values[variable] = folder.path().string();
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (const char* equals = std::strchr(*entry, '='))
+      values.try_emplace(std::string(*entry, equals - *entry), equals + 1);
+  }
+  // No program needs certificates, and reading them doubles the time that Node takes to start.
+  for (const char* variable : {"FORCE_COLOR", "NODE_COMPILE_CACHE", "NODE_EXTRA_CA_CERTS"})
+    values.erase(variable);
+  std::vector<std::string> settings;
+  settings.reserve(values.size());
+  for (const auto& [variable, value] : values)
+    settings.push_back(fmt::format("{}={}", variable, value));
+  return settings;
+}
 
 std::string read_end_of(const fs::path& path, std::uintmax_t most) {
   const std::uintmax_t size = fs::file_size(path);
@@ -100,18 +121,17 @@ struct Child::Handles {
 
 Child::Child(const Command& command, const ScratchFolder& folder)
     : folder_(folder), handles_(std::make_unique<Handles>()) {
-  bp::environment environment = boost::this_process::environment();
-  for (const char* variable : kPrivateFolders) environment[variable] = folder.path().string();
-  for (const auto& [variable, value] : kQuietSettings) environment[variable] = value;
-  // No program needs certificates, and reading them doubles the time that Node takes to start.
-  for (const char* variable : {"FORCE_COLOR", "NODE_COMPILE_CACHE", "NODE_EXTRA_CA_CERTS"})
-    environment.erase(variable);
+  std::vector<std::string> settings = environment_for(folder);
+  std::vector<char*> environment(settings.size() + 1);
+  std::ranges::transform(settings, environment.begin(),
+                         [](std::string& one) { return one.data(); });
   const std::string output = folder.write("stdout", "");
   const std::string errors = folder.write("stderr", "");
   // A plain fork would copy the page tables of all the programs that are waiting.
   handles_->child = bp::child(
       bp::exe = command[0], bp::args = Command(command.begin() + 1, command.end()),
-      (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors), environment,
+      (bp::std_in < bp::null), (bp::std_out > output), (bp::std_err > errors),
+      bp::extend::on_setup([&](auto& executor) { executor.env = environment.data(); }),
       handles_->group, bp::posix::use_vfork, bp::extend::on_exec_setup([](auto& /*executor*/) {
         // Even if this process is killed, the child does not outlive it.
         prctl(PR_SET_PDEATHSIG, SIGKILL);

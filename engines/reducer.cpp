@@ -70,6 +70,13 @@ std::optional<Sighting> Reducer::reproduce(const Sighting& like, const TestCase&
   return std::nullopt;
 }
 
+std::vector<Assessment> Reducer::run_copies(const TestCase& test, std::size_t count) {
+  std::vector<Assessment> all;
+  for (const Observed& observed : runner_->run_overlapped(std::vector(count, Script(test))))
+    all.push_back(assess(test, observed, engine_, strict_));
+  return all;
+}
+
 bool Reducer::reproduces_each_time(const Sighting& sighting, int tries) {
   for (; tries > 0 && sighting.observed.end != End::Hung && steady_clock::now() < deadline_;
        --tries) {

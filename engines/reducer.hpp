@@ -23,6 +23,8 @@ class Reducer {
   /// Does that until a failure is wanted.
   std::optional<Sighting> reproduce(const Sighting& like, const TestCase& test, int tries,
                                     const Filter& is_wanted);
+  /// Runs copies of a program overlapped, which gives each other timing.
+  std::vector<Assessment> run_copies(const TestCase& test, std::size_t count);
   bool reproduces_each_time(const Sighting& sighting, int tries);
 
   static constexpr int kTries = 8;

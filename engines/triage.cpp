@@ -127,12 +127,21 @@ class Triage {
     const auto record = baseline_.records.find(digest_of(sighting.test));
     const std::string recorded = record == baseline_.records.end() ? "" : record->second.departure;
     std::atomic<bool> does = false;
-    const bool is_slow =
-        sighting.observed.company != Company::None || sighting.assessment.verdict != Verdict::Fail;
-    in_parallel(is_slow ? kRetries / 4 : kRetries, [&](Reducer& reducer, std::size_t /*try*/) {
+    const bool was_in_company =
+        sighting.observed.company == Company::Overlapped || sighting.left_its_company;
+    const bool is_slow = sighting.observed.company == Company::InTurn ||
+                         sighting.assessment.verdict != Verdict::Fail;
+    in_parallel(is_slow ? kRetries / 4 : kRetries, [&](Reducer& reducer, std::size_t attempt) {
       if (does) return;
-      const Assessment again = reducer.run(sighting, sighting.test).assessment;
-      if (again.verdict == Verdict::Pass || again.departure == recorded) does = true;
+      // The company that it had in the baseline is too large to run again and again.
+      const std::vector<Assessment> runs =
+          was_in_company && attempt % 2 == 0
+              ? reducer.run_copies(sighting.test, 1 + attempt % 16)
+              : std::vector{
+                    reducer.run(was_in_company ? Sighting{} : sighting, sighting.test).assessment};
+      for (const Assessment& again : runs) {
+        if (again.verdict == Verdict::Pass || again.departure == recorded) does = true;
+      }
     });
     return does;
   }
@@ -153,10 +162,14 @@ class Triage {
     if (known_.empty() ||
         static_cast<std::uint64_t>(unexplained) > kFewRaces + result_.programs / kProgramsPerRace)
       return;
+    // There may not be time for all, and those that a known fault explains have another way out.
+    waiting.sort([&](const Sighting& first, const Sighting& second) {
+      return known_that_explains(signature_of(first)) == nullptr &&
+             known_that_explains(signature_of(second)) != nullptr;
+    });
     waiting.remove_if([&](const Sighting& sighting) {
-      // To run a whole company again costs more than to shrink one program of it.
-      if (!may_be_a_race(sighting) || sighting.observed.company == Company::Overlapped ||
-          steady_clock::now() - start_ > kTimeToSort / 2 || !still_does_as_recorded(sighting))
+      if (!may_be_a_race(sighting) || steady_clock::now() - start_ > kTimeToSort / 2 ||
+          !still_does_as_recorded(sighting))
         return false;
       if (const Known* known = known_that_explains(signature_of(sighting))) {
         put_down_to(known->digest, sighting);

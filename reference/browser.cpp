@@ -87,9 +87,9 @@ void BrowserScheduler::after_callback(std::optional<WorkId> error_report) {
   if (!in_checkpoint_ && !jobs_.empty() && !ends_script) host_.cite(Rule::ErrorVsMicrotasks);
   // #run-a-classic-script reports before it cleans up. Departure: browsers do so for callbacks too.
   if (ends_script || (!in_checkpoint_ && environment_->choose(Rule::ErrorVsMicrotasks, 2) == 1)) {
-    holding_checkpoints_ = true;
+    const bool was_holding = std::exchange(holding_checkpoints_, true);
     host_.run(*error_report);
-    holding_checkpoints_ = false;
+    holding_checkpoints_ = was_holding;
     perform_microtask_checkpoint();
   } else {
     perform_microtask_checkpoint();

@@ -41,7 +41,7 @@ test("check ignores trailing space in a log, unless the program prints some", ()
 
 test("check does not guess the profile, and a spent budget is not a pass", () => {
   const plain = write("plain.js", "console.log(1);");
-  assert.equal(loopcheck(["check", plain, "-"], { input: "1\n" }).status, 2);
+  assert.equal(loopcheck(["check", plain, write("plain.log", "1\n")]).status, 2);
   assert.equal(loopcheck(["check", plain, "-", "--profile", "node"], { input: "1\n" }).status, 0);
   const endless = json([
     "orders",

@@ -176,7 +176,10 @@ test("Ctrl-C leaves no process and no folder behind", async () => {
     cwd: scratch,
     env: { ...process.env, TMPDIR: temporary },
   });
-  while (fs.readdirSync(temporary).length < 3) await sleep(10);
+  while (fs.readdirSync(temporary).length < 3) {
+    assert.equal(child.exitCode, null);
+    await sleep(10);
+  }
   await sleep(200);
   child.kill("SIGINT");
   assert.deepEqual(await once(child, "exit"), [3, null]);

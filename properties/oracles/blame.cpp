@@ -71,6 +71,15 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
   if (run && actual.works[*run].source == Source::Rejection)
     return rule_for_fifo(Source::Rejection, profile);
 
+  const Source due_source = due ? expected.works[*due].source : Source::Script;
+  const Source run_source = run ? actual.works[*run].source : Source::Script;
+  if (profile == Profile::Browser && (is_job(due_source) || is_job(run_source)) &&
+      (due_source == Source::Error || run_source == Source::Error))
+    return Rule::ErrorVsMicrotasks;
+  const bool skips_opening_timers = profile == Profile::Node && due_source == Source::Timer &&
+                                    run && run_source != Source::Timer &&
+                                    follows_only_the_script(expected, *due);
+
   RuleSet tags;
   for (const Citation& citation : expected.citations) {
     if (citation.at == at && !citation.is_deferred) tags.set(index_of(citation.rule));
@@ -85,6 +94,7 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
   // The trace does not say which observer is called, so their order shows only in what they do.
   if (!ends_here && work_running_at(expected, at).cited_rule == Rule::MutationObserverOrder)
     tags.set(index_of(Rule::MutationObserverOrder));
+  if (skips_opening_timers) tags.reset(index_of(Rule::Unref));
   if (const std::optional<Rule> narrow = first_among(kNarrowRules, tags)) return *narrow;
 
   if (ends_here) return Rule::ExactlyOnce;
@@ -94,9 +104,7 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
                : expected.events[at].rule;
   const Work& work = expected.works[*due];
   if (!knows_run || is_job(work.source)) return work.cited_rule;
-  if (*due != *run && profile == Profile::Node && work.source == Source::Timer &&
-      expected.works[*run].source != Source::Timer && follows_only_the_script(expected, *due))
-    return Rule::OpeningTimerPhase;
+  if (skips_opening_timers) return Rule::OpeningTimerPhase;
   if (*due != *run) return rule_between_tasks(expected, *due, *run, profile);
   // The right work ran, at another time.
   if (work.source == Source::Timer)

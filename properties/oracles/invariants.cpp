@@ -53,15 +53,22 @@ class WaitingJobs {
   std::ptrdiff_t head_ = 0;
 };
 
+/// The rule that a thenable breaks by being called at once. Only these two count that job as
+/// theirs.
+Rule rule_for_a_skipped_job(const Work& job) {
+  return job.rule == Rule::FinallyCost || job.rule == Rule::AsyncReturn ? job.rule
+                                                                        : Rule::ResolveThenable;
+}
+
 MaybeViolation callbacks_run_to_completion(const Observation& seen) {
   WorkId running = kNoWork;
   for (std::size_t at = 0; const Event& event : seen.trace.events) {
     if (event.kind == Begin || event.kind == Resume) {
       if (running != kNoWork) {
-        return misbehaved(seen,
-                          seen.work(event.work).is_thenable_job ? seen.work(event.work).rule
-                                                                : Rule::RunToCompletion,
-                          at, "ran in the middle of " + seen.trace.describe(running));
+        const Work& work = seen.work(event.work);
+        return misbehaved(
+            seen, work.is_thenable_job ? rule_for_a_skipped_job(work) : Rule::RunToCompletion, at,
+            "ran in the middle of " + seen.trace.describe(running));
       }
       running = event.work;
     }
@@ -151,24 +158,35 @@ MaybeViolation reactions_run_in_attachment_order(const Observation& seen) {
   return std::nullopt;
 }
 
-// If every job that is out of place is of one kind, the fault is in what that kind costs, and not
-// in the queue.
+// If one kind of job accounts for all that is out of place, by coming late or by being called at
+// once, the fault is in what that kind costs, and not in the queue.
 MaybeViolation microtasks_run_in_order(const Observation& seen) {
   WaitingJobs microtasks(seen, Source::Microtask);
   MaybeViolation first;
+  std::optional<Rule> late;
+  std::optional<Rule> early;
   for (std::size_t at = 0; const Event& event : seen.trace.events) {
     if (event.kind == Begin && seen.work(event.work).source == Source::Microtask &&
         !microtasks.empty() && microtasks.oldest() != event.work) {
+      const Work& job = seen.work(event.work);
       const Event& before = seen.trace.events[at - 1];
-      const bool called_at_once = seen.work(event.work).is_thenable_job && before.kind == Enqueue &&
-                                  before.work == event.work;
-      Rule rule = seen.work(called_at_once ? event.work : microtasks.oldest()).rule;
-      if (rule == Rule::ReactionOrder) rule = Rule::JobFifo;
-      if (!first) first = overtook(seen, rule, at, microtasks.oldest());
-      if (first->rule != rule) first->rule = Rule::JobFifo;
+      const Rule overtaken = seen.work(microtasks.oldest()).rule;
+      if (!first) {
+        first = overtook(seen, Rule::JobFifo, at, microtasks.oldest());
+        late = overtaken;
+        early = rule_for_a_skipped_job(job);
+      }
+      if (late != overtaken || late == Rule::ReactionOrder || late == Rule::JobFifo) late.reset();
+      if (!job.is_thenable_job || before.kind != Enqueue || before.work != event.work)
+        early.reset();
+      if (early && early != rule_for_a_skipped_job(job)) early = Rule::ResolveThenable;
     }
     microtasks.follow(event);
     ++at;
+  }
+  if (first) {
+    first->rule = late.value_or(early.value_or(Rule::JobFifo));
+    first->is_inferred = late && early;
   }
   return first;
 }

@@ -150,7 +150,9 @@ std::optional<Rule> rule_of_unusual_job(const Trace& trace, WorkId job) {
       tags.set(index_of(event.rule));
   }
   const Rule rule = rule_for_jobs(tags);
-  return rule == Rule::JobFifo || rule == Rule::ReactionOrder ? std::nullopt : std::optional(rule);
+  return rule == Rule::JobFifo || rule == Rule::ReactionOrder || rule == Rule::AwaitCost
+             ? std::nullopt
+             : std::optional(rule);
 }
 
 /// For a line that no work of the run accounts for.

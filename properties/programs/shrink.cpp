@@ -105,6 +105,7 @@ class EditList {
                    kind(part) == Kind::Block ? std::vector(inner.begin(), inner.end())
                                              : std::vector{part});
       }
+      if (kind(id) == Kind::ExpressionStatement) add_plain_resolutions(parent, index);
       if (kind(id) == Kind::Return || kind(id) == Kind::Declaration)
         add_as_statement(parent, index);
     } else if (is_expression(kind(id)) && program_[id].child_count > 0) {
@@ -131,6 +132,27 @@ class EditList {
           (kind(id) == Kind::Call || kind(id) == Kind::New || kind(id) == Kind::Object)) {
         add_constants(parent, index);
       }
+    }
+  }
+
+  // Whatever a statement does with a thenable, it may be enough to resolve a promise with it.
+  void add_plain_resolutions(NodeId parent, std::size_t index) {
+    std::vector<NodeId> thenables;
+    outermost(
+        program_.child(parent, index),
+        [&](NodeId part) {
+          return kind(part) == Kind::Object && program_[part].child_count == 1 &&
+                 kind(program_.child(part, 0)) == Kind::Property &&
+                 program_[program_.child(program_.child(part, 0), 0)].name == "then"_name;
+        },
+        thenables);
+    for (const NodeId thenable : thenables) {
+      edits.emplace_back([=](Program& program) {
+        Builder build(program);
+        program.set_child(
+            parent, index,
+            build.statement(build.call({build.member("Promise"_name, "resolve"_name), thenable})));
+      });
     }
   }
 

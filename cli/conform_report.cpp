@@ -36,11 +36,11 @@ class Reporter {
     if (!result_.findings.empty()) report_.verdict = Verdict::Fail;
     json_["verdict"] = label_of(report_.verdict);
     report_.text = fmt::format(
-        "{}{}{}{}{}: {} ({}), {} programs, {} findings, {} inconclusive, {:.1f} s, seed {}\n",
-        details, report_.scope, notes, label_of(report_.verdict),
-        workload_.is_interrupted() ? " (interrupted)" : "", printable(engine_.name),
-        printable(engine_.version), grouped(result_.programs), result_.findings.size(),
-        result_.inconclusive.size(), run_.seconds, workload_.seed);
+        "{}{}{}{}{}: {} ({}), {}, {}, {} inconclusive, {:.1f} s, seed {}\n", details, report_.scope,
+        notes, label_of(report_.verdict), workload_.is_interrupted() ? " (interrupted)" : "",
+        printable(engine_.name), printable(engine_.version), counted(result_.programs, "program"),
+        counted(result_.findings.size(), "finding"), result_.inconclusive.size(), run_.seconds,
+        workload_.seed);
     report_.scope += notes;
     if (report_.tests.empty()) report_.tests.push_back({fmt::format("seed {}", workload_.seed)});
     report_.json = std::move(json_);

@@ -159,8 +159,8 @@ void leave_out_features(Engine& engine, const nlohmann::json& answer) {
   }
   if (engine.has_fake_clock) {
     lacks({BusyWaits, Io, TimersPromises, Ports, WindowMessages, Fetch, Unref, Throws, FatalErrors,
-           UnhandledRejections, Signals, ExitEvents, TimerHandles, SleepOptions, PostedTasks,
-           LoadEvents},
+           UnhandledRejections, Signals, ExitEvents, TimerHandles, SleepOptions, InnerTimers,
+           PostedTasks, LoadEvents},
           "the clock is fake");
   }
   engine.left_out.emplace(LongDelays, "they would take too long");
@@ -207,6 +207,7 @@ Engine find_engine(const EngineRequest& request) {
   engine.launch = {known.arguments,
                    request.preload.empty() ? "" : std::filesystem::absolute(request.preload),
                    std::string(known.preferences), request.interrupted};
+  engine.launch.runs_modules = has_fixed_profile;
   if (engine.is_browser) engine.launch.start_up_limit *= 2;
   engine.launch.command.insert(engine.launch.command.begin(), locate(known, request.binary));
 

@@ -29,6 +29,8 @@ struct Launch {
   /// How long the engine may take to start, and then a program, on top of its own waits.
   std::chrono::milliseconds start_up_limit{30'000};
   std::chrono::milliseconds patience{5000};
+  /// Not known of a command, which may run every file as a script.
+  bool runs_modules = false;
 };
 
 /// A program as an engine gets it.

@@ -133,11 +133,13 @@ class RuntimeRunner final : public Runner {
                            overlaps ? ", setTimeout, setInterval, process, __filename" : "",
                            *script.source);
     const bool needs_import = is_module && !launch_.preload.empty();
+    // Bun takes a file that reads `this` for CommonJS, whatever its name, unless it exports.
+    const std::string_view as_module = is_module && launch_.runs_modules ? "export {};\n" : "";
     return folder_.write(
         is_module ? "program.mjs" : "program.cjs",
         fmt::format(
-            "{}{}((programs) => {{\n{}{}{}runInRuntime({}, {}, programs, this);\n}})([{}]);\n{}",
-            program.starts_with("\"use strict\"") ? "\"use strict\";\n" : "",
+            "{}{}{}((programs) => {{\n{}{}{}runInRuntime({}, {}, programs, this);\n}})([{}]);\n{}",
+            program.starts_with("\"use strict\"") ? "\"use strict\";\n" : "", as_module,
             needs_import ? "import { createRequire as harnessRequire } from \"node:module\";\n"
                          : "",
             shared_harness(),

@@ -317,8 +317,12 @@ class Triage {
 
   void sort_confirmed(const Sighting& original, Sighting shrunk) {
     const Signature& signature = signature_of(shrunk);
-    if (const Known* known = has_regressed(original) ? nullptr : known_that_explains(signature))
-      return put_down_to(known->digest, original);
+    const Known* known = known_that_explains(signature);
+    // A race that did not shrink cleanly says no more than the failure that it came from.
+    if (known == nullptr && !signature.is_timeless &&
+        (shrunk.is_partly_shrunk || shrunk.is_intermittent))
+      known = known_that_explains(signature_of(original));
+    if (known != nullptr && !has_regressed(original)) return put_down_to(known->digest, original);
     if (put_down_to_a_finding(original,
                               [&](const Signature& found) { return found.explains(signature); }))
       return;

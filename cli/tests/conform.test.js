@@ -186,3 +186,15 @@ test("Ctrl-C leaves no process and no folder behind", async () => {
   assert.deepEqual(fs.readdirSync(temporary), []);
   assert.equal(spawnSync("pgrep", ["-f", temporary]).status, 1);
 });
+
+test("timers of a preload's own are not held to an order with those that it left to Node", () => {
+  const leftOutBy = (preload) =>
+    Object.keys(onNode(preload, "--programs", 4, "--without", "long-delays").left_out).filter(
+      (feature) => feature.includes("timers"),
+    );
+  const returning = (handle) => `const real = setTimeout, clear = clearTimeout;
+    globalThis.setTimeout = (...values) => { const timer = real(...values); return ${handle}; };
+    globalThis.clearTimeout = (handle) => clear(handle?.timer ?? handle);`;
+  assert.deepEqual(leftOutBy(returning("timer")), []);
+  assert.deepEqual(leftOutBy(returning("{ timer }")).sort(), ["inner-timers", "timers-promises"]);
+});

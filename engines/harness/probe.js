@@ -60,7 +60,7 @@ function currentApis(scope, load) {
     ["setTimeout().", () => handleOf("setTimeout", "clearTimeout"), "ref unref refresh"],
     ["setImmediate().", () => handleOf("setImmediate", "clearImmediate"), "ref unref"],
     ["timers.", () => load?.("timers"), timers],
-    ["timers/promises.", () => load?.("timers/promises"), "setTimeout setImmediate"],
+    ["timers/promises.", () => load?.("timers/promises"), "setTimeout setImmediate setInterval"],
     ["fs.", () => load?.("fs"), "readFile stat"],
     ["fs/promises.", () => load?.("fs/promises"), "readFile stat"],
     ["worker_threads.", () => load?.("worker_threads"), "MessageChannel"],
@@ -178,6 +178,22 @@ function missingFeatures(scope, load) {
 }
 
 /**
+ * A preload with handles of its own keeps its own timers, in no order with those of the engine.
+ * @param {string[]} replaced
+ * @returns {Record<string, string>} The features that would mix the two, each with the reason.
+ */
+function featuresOnOtherTimers(replaced) {
+  if (!replaced.includes("setTimeout().ref")) return {};
+  const reason = "these do not use the preload's timers";
+  const replacesAny = (/** @type {string} */ start) =>
+    replaced.some((name) => name.startsWith(start));
+  return {
+    ...(!replacesAny("timers/promises.") && { "timers-promises": reason }),
+    ...(!replacesAny("timers/promises.setInterval") && { "inner-timers": reason }),
+  };
+}
+
+/**
  * @param {any} scope
  * @returns {string[]} The name and the version, or nothing for a runtime that we do not know.
  */
@@ -195,6 +211,8 @@ function identify(scope) {
  */
 function probeRecord(scope, load, runPreload) {
   const runtime = identify(scope);
+  // Looking loads modules, and in Bun one of those replaces methods of MessagePort.
+  currentApis(scope, load);
   const before = currentApis(scope, load);
   const preload = runPreload();
   const changed = [...currentApis(scope, load)].filter(([name, api]) => api !== before.get(name));
@@ -202,7 +220,7 @@ function probeRecord(scope, load, runPreload) {
   return record("probe", {
     runtime,
     replaced: names.filter((name) => !/^\w+\W/.test(name) || !names.includes(name.split(/\W/)[0])),
-    missing: missingFeatures(scope, load),
+    missing: { ...featuresOnOtherTimers(names), ...missingFeatures(scope, load) },
     without: preload.without ?? [],
     fakeClock: preload.clock !== undefined,
   });

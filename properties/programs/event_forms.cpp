@@ -38,7 +38,7 @@ std::vector<Form> event_forms() {
       {"takeRecords and disconnect", {Mutations}, observer + R"(o.observe(outer, { attributes: true }); outer.id = "a"; log("taken" + o.takeRecords().length); outer.id = "b"; o.disconnect();)"},
       {"abort", {Signals}, R"(const c = new AbortController(); c.signal.onabort = () => log("aborted:" + c.signal.reason); c.abort("a"); log("after"); c.abort("b");)"},
       {"AbortSignal.any", {Signals}, R"(const c = new AbortController(), any = AbortSignal.any([c.signal]); any.onabort = () => log("dependent"); c.signal.onabort = () => log("source"); c.abort(); log("at once:" + AbortSignal.any([AbortSignal.abort()]).aborted);)"},
-      {"AbortSignal.timeout", {Signals, Timeouts}, R"(const a = AbortSignal.timeout(2), b = AbortSignal.timeout(2); a.onabort = () => log("a"); b.onabort = () => log("b"); setTimeout(() => [a, b], 8);)"},
+      {"AbortSignal.timeout", {Signals, InnerTimers, Timeouts}, R"(const a = AbortSignal.timeout(2), b = AbortSignal.timeout(2); a.onabort = () => log("a"); b.onabort = () => log("b"); setTimeout(() => [a, b], 8);)"},
       {"emit", {Emitters}, emitter + R"(const f = (...values) => log("b:" + values); emitter.on("x", f).prependListener("x", () => emitter.off("x", f)); emitter.emit("x", 1, 2); emitter.emit("x");)"},
       {"an emitter's once", {Emitters}, emitter + R"(let n = 0; emitter.once("x", () => { log("it" + n); if (n++ === 0) emitter.emit("x"); }); emitter.emit("x");)"},
       {"two messages in Node", {Ports, Microtasks}, node_ports + two_messages, kAny, kInNode},

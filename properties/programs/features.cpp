@@ -51,6 +51,7 @@ constexpr std::array<FeatureInfo, kFeatureCount> kCatalogue{{
     {Feature::Emitters, "emitters", kInNode, 10},
     {Feature::TimerHandles, "timer-handles", kInNode, 15},
     {Feature::SleepOptions, "sleep-options", kInNode, 90},
+    {Feature::InnerTimers, "inner-timers", kInBothHosts, 95},
     {Feature::LoadEvents, "load-events", kInBrowser, 15},
     {Feature::PostedTasks, "posted-tasks", kInBrowser, 25},
 }};

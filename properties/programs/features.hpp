@@ -19,7 +19,7 @@ enum class Feature : std::uint8_t {
   Ports, Events, Throws, UnhandledRejections,
   WindowMessages, Fetch, Frames, Idle, Mutations, Clicks,
   AsyncGenerators, Subclasses, PromiseTry, FromAsync, TopLevelAwait, Signals,
-  ExitEvents, Emitters, TimerHandles, SleepOptions, LoadEvents, PostedTasks,
+  ExitEvents, Emitters, TimerHandles, SleepOptions, InnerTimers, LoadEvents, PostedTasks,
 };
 // clang-format on
 

@@ -131,7 +131,7 @@ Generator::Generator(Program& program, Random& random, Profile profile,
     if (has(weighted.feature))
       actions_.insert(actions_.end(), 1 + random.below(weighted.most_weight), weighted.action);
   }
-  if (has(TimersPromises) && has(AsyncGenerators))
+  if (has(TimersPromises) && has(InnerTimers) && has(AsyncGenerators))
     actions_.push_back(&Generator::promised_interval);
   statements_.reserve(64);
 }

@@ -65,7 +65,8 @@ Generator::PromiseExpression Generator::host_promise() {
   if (has(TimersPromises) && (!has(Io) || random_.percent(50))) {
     const Symbol timers = timers_module();
     if (random_.percent(20))
-      return {random_.percent(50) ? js("timers.scheduler.yield()") : js("timers.scheduler.wait(2)"),
+      return {random_.percent(50) || !has(InnerTimers) ? js("timers.scheduler.yield()")
+                                                       : js("timers.scheduler.wait(2)"),
               false};
     if (random_.percent(40))
       return {call({member(timers, "setImmediate"_name), plain_value()}), false};

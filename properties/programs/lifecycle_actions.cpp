@@ -15,7 +15,7 @@ Symbol Generator::controller() {
 }
 
 NodeId Generator::signal() {
-  if (has(Timeouts) && random_.percent(25)) {
+  if (has(Timeouts) && has(InnerTimers) && random_.percent(25)) {
     // In Node such a timeout does not keep the loop alive.
     const int millis = random_.pick({1, 1, 3});
     emit_expression(js("setTimeout(() => {}, $0)", {number(millis + 3)}));

@@ -48,7 +48,7 @@ std::vector<Form> task_forms() {
       {"readFile", {Io, Immediates, Timeouts}, R"(require("fs").readFile(__filename, () => { setTimeout(() => log("b"), 0); setImmediate(() => log("a")); });)"},
       {"promised setTimeout", {TimersPromises}, sleep + R"(timers.setTimeout(2, "value").then((v) => log("got:" + v)); timers.setTimeout(2).then(() => log("second"));)"},
       {"promised setImmediate", {TimersPromises}, sleep + R"(timers.setImmediate("value").then((v) => log("got:" + v)); timers.scheduler.yield().then(() => log("second"));)"},
-      {"promised setInterval", {TimersPromises, AsyncGenerators}, sleep + R"((async () => { for await (const v of timers.setInterval(2, "value")) { log("got:" + v); break; } })();)"},
+      {"promised setInterval", {TimersPromises, InnerTimers, AsyncGenerators}, sleep + R"((async () => { for await (const v of timers.setInterval(2, "value")) { log("got:" + v); break; } })();)"},
       {"promised setTimeout with a signal", {TimersPromises, SleepOptions, Signals, Timeouts}, sleep + R"(const c = new AbortController(); setTimeout(() => c.abort(), 2); timers.setTimeout(2, 0, { signal: c.signal }).then(() => log("never"), (e) => log(e.name));)"},
       {"requestAnimationFrame", {Frames, Microtasks}, R"(requestAnimationFrame(() => { queueMicrotask(() => log("job")); requestAnimationFrame(() => log("next frame")); }); requestAnimationFrame(() => log("b"));)"},
       {"a frame's time", {Frames}, R"(let first; requestAnimationFrame((time) => { first = time; }); requestAnimationFrame((time) => log(typeof time + (time === first)));)"},

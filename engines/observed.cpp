@@ -60,7 +60,8 @@ void HarnessReader::take(std::string_view record) {
     programs.back().timers.push_back({string_to_number(to_utf16(fields.at(2).get<std::string>())),
                                       fields.at(5),
                                       {fields.at(3), fields.at(4)},
-                                      fields.at(6)});
+                                      fields.at(6),
+                                      fields.at(7) != "number"});
   } else if (kind == "fire" || kind == "refresh") {
     const std::size_t timer = fields.at(1).get<std::size_t>() - first_timer_;
     if (timer < programs.back().timers.size())

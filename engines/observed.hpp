@@ -21,6 +21,8 @@ struct ObservedTimer {
   reference::MeasuredStart start;
   /// How many timer callbacks, each of which set the next, led to it.
   int nesting;
+  /// Its delay was given as something other than a number.
+  bool is_coerced;
   std::vector<Moment> moments = {};
 };
 

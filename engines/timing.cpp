@@ -28,8 +28,9 @@ std::optional<Mistiming> early_firing(const ObservedTimer& timer, Profile profil
   double start = timer.start.before;
   double due = start + (is_clamped ? kClamp : delay);
   Rule rule = is_clamped ? Rule::NestingClamp : Rule::TimerNotEarly;
-  if (profile == Profile::Node && (std::isnan(timer.delay) || timer.delay < 1))
+  if (profile == Profile::Node && (timer.is_coerced || std::isnan(timer.delay) || timer.delay < 1))
     rule = Rule::NodeDelayCoercion;
+  if (profile == Profile::Browser && timer.is_coerced && !is_clamped) rule = Rule::DelayCoercion;
   bool is_waiting = true;
   for (const auto& [time, is_refresh] : timer.moments) {
     if (!is_refresh && time < due - kTolerance) {

@@ -179,8 +179,9 @@ function measureTimers(scope, now, emit) {
       const before = now();
       const handle = startReally.call(scope, measured, ...rest);
       const after = now();
+      const delay = String(Number(rest[0]));
       emit(
-        record("start", id, String(Number(rest[0])), before, after, name === "setInterval", outer),
+        record("start", id, delay, before, after, name === "setInterval", outer, typeof rest[0]),
       );
       aroundRefresh(handle, (refresh) => {
         emit(record("refresh", id, now()));

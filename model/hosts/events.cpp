@@ -133,6 +133,10 @@ void run_node_listeners(Runtime& runtime, EventTarget& target, DomEvent& event) 
 Completion add_event_listener(const Call& call) {
   Runtime& runtime = runtime_of(call);
   require_arguments(call, 2);
+  if (call[2].is_primitive() && !call[2].is_nullish() && !call[2].is(Value::Type::Boolean) &&
+      runtime.profile == Profile::Node)
+    runtime.refuse("a number or string as a listener's options",
+                   "Node throws; pass a boolean or an object");
   if (call[1].is_nullish()) return {};
   if (!call[1].is_primitive() && !is_callable(call[1]))
     runtime.refuse("an object as a listener", "pass a function");
@@ -177,6 +181,8 @@ Completion construct_event(const Call& call) {
   require_new(call);
   require_arguments(call, 1);
   Runtime& runtime = runtime_of(call);
+  if (call[1].is_primitive() && !call[1].is_nullish())
+    runtime.refuse("an event's options that are not an object", "engines throw; pass an object");
   auto* event = runtime.heap.make<DomEvent>(runtime, runtime.intern(to_string(runtime, call[0])),
                                             option(runtime, call[1], "bubbles"_name),
                                             option(runtime, call[1], "cancelable"_name));

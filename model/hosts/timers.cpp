@@ -113,6 +113,9 @@ Completion has_ref(const Call& call) {
 
 Completion number_of_timer(const Call& call) {
   auto& timeout = receiver<Timeout>(call);
+  if (to_text(call.realm, call[0]) != u"number")
+    call.realm.note_inexact_output(
+        "the program puts a timer's id in a text, and ids differ between engines");
   if (timeout.number.is_undefined())
     timeout.number = number_for(runtime_of(call).host.timers, timeout.work);
   return {timeout.number};

@@ -66,7 +66,12 @@ std::optional<WorkId> overdue_timer(std::span<const TimerDeadline> deadlines, st
 std::optional<Violation> phases_come_in_order(const Observation& seen) {
   if (!seen.runs_any(Source::Immediate)) return std::nullopt;
   std::vector<TimerDeadline> fired = seen.timers().deadlines;
-  std::erase_if(fired, [](const TimerDeadline& wait) { return wait.fired_at == 0; });
+  // An interval goes back into its list behind the timers that its callback set, and waits for
+  // them.
+  std::erase_if(fired, [&](const TimerDeadline& wait) {
+    return wait.fired_at == 0 || (seen.work(wait.work).repeats &&
+                                  seen.trace.events[wait.from].kind != EventKind::Enqueue);
+  });
   Batches immediates(seen, Source::Immediate);
   WorkId previous = 0;
   for (std::size_t at = 0; at < seen.trace.events.size(); ++at) {

@@ -128,7 +128,10 @@ class EditList {
           parts.push_back(operand);
       }
       for (const NodeId part : parts) add_splice(parent, index, 1, {part});
-      if (kind(parent) != Kind::ExpressionStatement &&
+      // Engines check an API's options more strictly than the model does.
+      const bool may_be_options = kind(id) == Kind::Object && index > 1 &&
+                                  (kind(parent) == Kind::Call || kind(parent) == Kind::New);
+      if (kind(parent) != Kind::ExpressionStatement && !may_be_options &&
           (kind(id) == Kind::Call || kind(id) == Kind::New || kind(id) == Kind::Object)) {
         add_constants(parent, index);
       }

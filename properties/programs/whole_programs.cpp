@@ -93,6 +93,8 @@ void add_starts_and_ends(std::vector<Form>& forms) {
       {"top-level await", {Ticks, Promises, TopLevelAwait}, rivals + R"(await 0; log("resumed");)", AloneAsModule},
       {"an unref'd timer is left", {Timeouts, Unref}, R"(setTimeout(() => log("never"), 300).unref(); setTimeout(() => log("last"), 1);)", Alone},
       {"an unref'd interval is left", {Timeouts, Intervals, Unref}, R"(const t = setInterval(() => { log("never"); clearInterval(t); }, 300).unref(); setTimeout(() => log("last"), 1);)", Alone},
+      {"only an unref'd timer is set", {Timeouts, Unref}, R"(setTimeout(() => log("never"), 60).unref();)", Alone},
+      {"only an unref'd interval is set", {Intervals, Unref}, R"(const t = setInterval(() => { log("never"); clearInterval(t); }, 60).unref();)", Alone},
       {"an unref'd sleep is left", {TimersPromises, SleepOptions, Unref}, R"(require("timers/promises").setTimeout(300, 0, { ref: false }).then(() => log("never"));)", Alone},
       {"ref undoes unref", {Timeouts, Unref}, R"(setTimeout(() => log("it"), 60).unref().unref().ref();)", Alone},
       {"a throw ends the process", {Timeouts, FatalErrors}, R"(setTimeout(() => { log("last"); throw "e"; }, 1); setTimeout(() => log("never"), 1);)", Alone},

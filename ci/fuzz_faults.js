@@ -12,8 +12,10 @@ const ask = (...options) =>
   JSON.parse(spawnSync(loopcheck, [...options, "--json"], { encoding: "utf8" }).stdout);
 
 /** @type {Record<string, { verify: number, fuzzer: number }[]>} */
-const groups = { common: [], rare: [] };
-for (const { name, rare } of ask("faults").faults) {
+const groups = { common: [], rare: [], deep: [] };
+const { faults, deep_faults: deepFaults } = ask("faults");
+for (const { name, rare } of [...faults, ...deepFaults]) {
+  const group = rare === undefined ? "deep" : rare ? "rare" : "common";
   const { failures, seconds } = ask(
     "verify",
     "--inject",
@@ -44,7 +46,7 @@ for (const { name, rare } of ask("faults").faults) {
     verify: failures.length > 0 ? seconds : Infinity,
     fuzzer: status === 0 ? Infinity : (performance.now() - start) / 1000,
   };
-  groups[rare ? "rare" : "common"].push(times);
+  groups[group].push(times);
   console.log(
     `${name.padEnd(34)}verify ${times.verify.toFixed(3)} s, fuzzer ${times.fuzzer.toFixed(3)} s`,
   );

@@ -235,7 +235,10 @@ int faults(const Workload& workload, bool json) {
                  split_lines(source).size());
   }
   if (json) {
-    print_json({{"seed", workload.seed}, {"faults", rows}});
+    Json deep = Json::array();
+    for (const Fault& fault : deep_faults())
+      deep.push_back({{"name", fault.name}, {"description", fault.description}});
+    print_json({{"seed", workload.seed}, {"faults", rows}, {"deep_faults", deep}});
   } else {
     fmt::print("\n{} of {} faults caught, seed {}\n", caught, loopcheck::faults().size(),
                workload.seed);

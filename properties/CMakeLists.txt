@@ -46,6 +46,7 @@ target_link_libraries(loopcheck_checking PUBLIC loopcheck::oracles loopcheck::pr
 
 loopcheck_library(faults
   faults/browser_faults.cpp
+  faults/deep_faults.cpp
   faults/faults.cpp
   faults/node_faults.cpp
   faults/promise_faults.cpp

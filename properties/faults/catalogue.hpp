@@ -24,5 +24,6 @@ void add_promise_faults(std::vector<Fault>& all);
 void add_task_faults(std::vector<Fault>& all);
 void add_browser_faults(std::vector<Fault>& all);
 void add_node_faults(std::vector<Fault>& all);
+void add_deep_faults(std::vector<Fault>& all);
 
 }  // namespace loopcheck::injected

@@ -36,9 +36,21 @@ std::span<const Fault> faults() {
   return catalogue;
 }
 
+std::span<const Fault> deep_faults() {
+  static const std::vector<Fault> catalogue = [] {
+    std::vector<Fault> all;
+    injected::add_deep_faults(all);
+    return all;
+  }();
+  return catalogue;
+}
+
 const Fault* fault_named(std::string_view name) {
-  const auto found = std::ranges::find(faults(), name, &Fault::name);
-  return found == faults().end() ? nullptr : &*found;
+  for (const std::span<const Fault> catalogue : {faults(), deep_faults()}) {
+    const auto found = std::ranges::find(catalogue, name, &Fault::name);
+    if (found != catalogue.end()) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace loopcheck

@@ -19,7 +19,10 @@ struct Fault {
   SchedulerFactory factory;
 };
 
+/// Those that a default run of `verify` has to catch.
 std::span<const Fault> faults();
+/// Those that need a history of several steps, which is work for the fuzzer.
+std::span<const Fault> deep_faults();
 const Fault* fault_named(std::string_view name);
 
 }  // namespace loopcheck

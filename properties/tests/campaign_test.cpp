@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 
+#include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
 #include "properties/faults/faults.hpp"
 #include "properties/programs/suite.hpp"
@@ -59,7 +61,7 @@ TEST(Generator, GivesTheSameProgramsOnEveryCompiler) {
     for (const char character : print(generate(1, index).program))
       digest = digest * 31 + static_cast<unsigned char>(character);
   }
-  EXPECT_EQ(digest, 13912020951682383461U);
+  EXPECT_EQ(digest, 8133876484479469779U);
 }
 
 TEST(FixedPrograms, EndByThemselvesAndHaveAnOutputThatEnginesShare) {
@@ -71,6 +73,35 @@ TEST(FixedPrograms, EndByThemselvesAndHaveAnOutputThatEnginesShare) {
     EXPECT_EQ(result.expected.why_inexact, "") << fixed.name();
     EXPECT_EQ(result.expected.runtime_errors, 0) << fixed.name();
     EXPECT_FALSE(result.expected.logs_an_object) << fixed.name();
+  }
+}
+
+TEST(DeepFaults, ShowInAProgramWithTheirHistory) {
+  const std::map<std::string_view, std::pair<Profile, std::string_view>> witnesses{
+      {"lost-after-ref-changes",
+       {Profile::Node, "setTimeout(() => {}, 1).unref().refresh().ref().refresh();"}},
+      {"fourth-revival-ignored",
+       {Profile::Node,
+        "let n = 0; const t = setTimeout(() => n++ < 4 && setImmediate(() => t.refresh()), 1);"}},
+      {"clear-fails-after-each-kind",
+       {Profile::Core, R"(const clear = () => clearTimeout(setTimeout(() => {}, 9));
+          queueMicrotask(clear); setImmediate(clear); setTimeout(clear, 2); setTimeout(clear, 3);)"}},
+      {"frame-lost-after-cancels", {Profile::Browser, R"(let n = 0;
+          const frame = () => {
+            cancelAnimationFrame(requestAnimationFrame(frame));
+            if (++n < 4) requestAnimationFrame(frame);
+          };
+          requestAnimationFrame(frame);)"}},
+      {"messages-lost-after-late-starts", {Profile::Browser, R"(for (let n = 0; n < 5; n++) {
+            const { port1, port2 } = new MessageChannel();
+            port2.postMessage(n);
+            port1.onmessage = () => {};
+          })"}}};
+  for (const Fault& fault : deep_faults()) {
+    const auto& [profile, source] = witnesses.at(fault.name);
+    const TestCase test{parse(source), profile};
+    EXPECT_EQ(compare(test, fault.factory).verdict, Verdict::Fail) << fault.name;
+    EXPECT_EQ(compare(test, make_optimized_scheduler).verdict, Verdict::Pass) << fault.name;
   }
 }
 

@@ -32,7 +32,8 @@ loopcheck_library(subjects
   subjects/optimized_scheduler.cpp
   subjects/walker.cpp
   subjects/walker_loop.cpp
-  subjects/walker_promises.cpp)
+  subjects/walker_promises.cpp
+  subjects/walker_teardown.cpp)
 target_link_libraries(loopcheck_subjects PUBLIC loopcheck::model loopcheck::loop)
 
 # It links no test framework, and knows of no fault.

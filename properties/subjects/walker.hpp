@@ -79,6 +79,11 @@ class Walker {
   bool starts_with_call_of(Symbol method);
   void drive(bool by_steps);
 
+  // The loop's end, in walker_teardown.cpp.
+  /// Returns what went wrong, if anything did.
+  std::string_view destroy_the_loop();
+  void leave_work_pending();
+
   // Promises, in walker_promises.cpp.
   Item call_promise_static(Symbol method, NodeId call, const Scopes& scopes);
   Item call_promise_method(Symbol method, NodeId call, const Scopes& scopes);

@@ -33,11 +33,12 @@ void Walker::run_to_end() {
     });
   }
   const std::int64_t end = loop().now().count();
-  loop_.reset();
-  if (token_.use_count() == 1 || run_.ending != Ending::Finished) return;
+  if (run_.ending != Ending::Finished) return loop_.reset();
+  const std::string_view complaint = destroy_the_loop();
+  if (complaint.empty()) return;
   run_.trace.events.push_back(
       {EventKind::Log, {}, 0, static_cast<std::uint32_t>(run_.trace.logs.size()), 0, end});
-  run_.trace.logs.emplace_back("(a callback or a value outlived the loop)");
+  run_.trace.logs.emplace_back(complaint);
 }
 
 void Walker::drive(bool by_steps) {

@@ -15,6 +15,8 @@ Company company_on(const Engine& engine, bool strict) {
 GeneratorOptions options_for(const Engine& engine, GeneratorOptions options) {
   options.profile = engine.profile;
   options.size = 16;
+  // fake-timers takes more than these in one advance for an endless loop, and says so in its docs.
+  if (engine.has_fake_clock) options.most_queued_tasks = 1000;
   options.features.add(Features::recent());
   for (const auto& [feature, reason] : engine.left_out) options.features.set(feature, false);
   return options;

@@ -27,6 +27,8 @@ struct Form {
   Use use = Use::Everywhere;
   /// Narrows what the features allow.
   ProfileSet profiles = kInScripts;
+  /// How many timers or immediates it queues at once, if that is its point.
+  int queued_tasks = 0;
 };
 
 std::vector<Form> promise_forms();

@@ -21,6 +21,8 @@ struct GeneratorOptions {
   int size = 30;
   /// Caps the usual delays, for a loop that really waits.
   int longest_delay = 20;
+  /// Leaves out the fixed programs that queue more timers or immediates than this.
+  int most_queued_tasks = INT32_MAX;
 };
 
 /// A pure function of its arguments. Every program ends, and unless fatal errors are among the

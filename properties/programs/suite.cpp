@@ -105,6 +105,7 @@ std::vector<FixedProgram> fixed_programs(const GeneratorOptions& options) {
   for (const Form& place : all_places()) {
     for (const Form& form : all_forms()) {
       if (form.use != Form::Use::Everywhere && !place.name.empty()) continue;
+      if (form.queued_tasks > options.most_queued_tasks) continue;
       for (const auto& [profile, features] : hosts) {
         const FixedProgram program(form, place, profile, features);
         if ((form.profiles & place.profiles).has(profile) && program.needs_only(features))

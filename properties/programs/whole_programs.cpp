@@ -50,6 +50,7 @@ void add_long_queues(std::vector<Form>& forms, int length) {
     form.text.replace(form.text.find("LENGTH"), 6, std::to_string(length));
     forms.push_back({fmt::format("{} {}", length, form.name), form.needs, form.text, Whole, form.profiles});
     forms.back().needs.push_back(Bursts);
+    if (form.needs[0] == Timeouts || form.needs[0] == Immediates) forms.back().queued_tasks = length;
   }
   for (const Form& job : drains) {
     for (const Form& task : tasks) {

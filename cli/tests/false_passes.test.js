@@ -15,7 +15,14 @@ const afterManyTimers = (count, action) => `const real = setTimeout;
   globalThis.setTimeout = (f, d, ...rest) => real(() => { if (++fired === ${count}) ${action}; f(...rest); }, d);`;
 
 test("a crash, a hang or a loss that needs a whole batch counts", () => {
-  const options = ["--programs", 32, "--timeout", 1, "--without", "intervals,bursts,busy-waits"];
+  const options = [
+    "--programs",
+    32,
+    "--timeout",
+    1,
+    "--without",
+    "intervals,bursts,relays,language,busy-waits",
+  ];
   for (const [action, symptom] of [
     ['process.kill(process.pid, "SIGSEGV")', "crash"],
     ["for (;;)", "hang"],

@@ -75,15 +75,19 @@ Finding shrink_failure(const TestCase& test, const SchedulerFactory& candidate,
                        const std::function<void(const TestCase&)>& before_each) {
   const Comparison original = compare(test, candidate);
   if (!original.violation) return as_finding(test, candidate);
-  const Violation& first = *original.violation;
+  Violation blamed = *original.violation;
   // A failure that shows in the output should still show there, for a bug report's sake.
   const bool shows_in_output = original.expected.trace.logs != original.actual.trace.logs;
   TestCase shrunk = shrink(test, [&](const TestCase& smaller) {
     if (before_each) before_each(smaller);
     const Comparison result = compare(smaller, candidate);
-    return result.violation && (result.violation->rule == first.rule || first.is_inferred) &&
-           is_as_clean(result.expected, original.expected) &&
-           (!shows_in_output || result.expected.trace.logs != result.actual.trace.logs);
+    if (!result.violation || (result.violation->rule != blamed.rule && !blamed.is_inferred) ||
+        !is_as_clean(result.expected, original.expected) ||
+        (shows_in_output && result.expected.trace.logs == result.actual.trace.logs))
+      return false;
+    // Once a step leaves no doubt about the rule, the later ones have to keep it.
+    if (blamed.is_inferred) blamed = *result.violation;
+    return true;
   });
   return as_finding(std::move(shrunk), candidate);
 }

@@ -93,24 +93,24 @@ struct LosesMessageAfterHandovers : BrowserScheduler {
 
 void add_deep_faults(std::vector<Fault>& all) {
   using enum Rule;
-  all.insert(
-      all.end(),
-      {
-          {"lost-after-ref-changes", Refresh,
-           "A timer is lost after unref, refresh, ref and refresh.", true,
-           in<LosesTimerAfterRefChanges>(Profile::Node)},
-          {"fourth-revival-ignored", Refresh, "refresh revives a timer only three times.", true,
-           in<RevivesThreeTimes>(Profile::Node)},
-          {"clear-fails-after-each-kind", ClearWins,
-           "Clearing stops working once a job, a task and a timer have each cleared, in that order.",
-           true, in<ClearFailsAfterEachKind>(Profile::Core)},
-          {"frame-lost-after-cancels", ExactlyOnce,
-           "After three frames that each cancel a request, no frame callback runs.", true,
-           in<LosesFrameAfterCancels>(Profile::Browser)},
-          {"messages-lost-after-late-starts", ExactlyOnce,
-           "Messages are lost once four ports were started with some waiting.", true,
-           in<LosesMessageAfterHandovers>(Profile::Browser)},
-      });
+  all.insert(all.end(),
+             {
+                 {"lost-after-ref-changes", Refresh,
+                  "A timer is lost after unref, refresh, ref and refresh.", true,
+                  in<LosesTimerAfterRefChanges>(Profile::Node)},
+                 {"fourth-revival-ignored", Refresh, "refresh revives a timer only three times.",
+                  true, in<RevivesThreeTimes>(Profile::Node)},
+                 {"clear-fails-after-each-kind", ClearWins,
+                  "Clearing stops working once a job, a task and a timer have each cleared, in "
+                  "that order.",
+                  true, in<ClearFailsAfterEachKind>(Profile::Core)},
+                 {"frame-lost-after-cancels", ExactlyOnce,
+                  "After three frames that each cancel a request, no frame callback runs.", true,
+                  in<LosesFrameAfterCancels>(Profile::Browser)},
+                 {"messages-lost-after-late-starts", ExactlyOnce,
+                  "Messages are lost once four ports were started with some waiting.", true,
+                  in<LosesMessageAfterHandovers>(Profile::Browser)},
+             });
 }
 
 }  // namespace loopcheck::injected

@@ -55,6 +55,17 @@ std::string describe_difference(const Trace& expected, const Trace& actual, std:
   return fmt::format("expected {}, but got {}", step(expected), step(actual));
 }
 
+/// The checkpoint queues the report of a rejection, so its place among tasks shows whether a
+/// callback's error was reported first.
+bool has_rejected_and_thrown(const Trace& trace, std::size_t before) {
+  WorkId rejecter = kNoWork;
+  for (const Event& event : std::span(trace.events).first(std::min(before, trace.events.size()))) {
+    if (event.kind == EventKind::Reject) rejecter = event.work;
+    if (event.kind == EventKind::Throw && event.work == rejecter) return true;
+  }
+  return false;
+}
+
 Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t at,
                         Profile profile) {
   const std::optional<WorkId> due = work_starting_at(expected, at);
@@ -66,6 +77,9 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
       return made.rule;
   }
   if (run && actual.works[*run].source == Source::Frame) return Rule::FrameBatch;
+  if (due && expected.works[*due].source == Source::Rejection && profile == Profile::Browser &&
+      run && has_rejected_and_thrown(expected, at))
+    return Rule::ErrorVsMicrotasks;
   if (due && expected.works[*due].source == Source::Rejection)
     return profile == Profile::Node ? Rule::RejectionsInDrain : Rule::RejectionReport;
   if (run && actual.works[*run].source == Source::Rejection)

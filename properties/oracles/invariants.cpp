@@ -45,6 +45,9 @@ class WaitingJobs {
   }
   bool empty() const { return head_ == std::ssize(queue_); }
   WorkId oldest() const { return queue_.begin()[head_]; }
+  std::span<const WorkId> ahead_of(WorkId job) const {
+    return {queue_.begin() + head_, std::find(queue_.begin() + head_, queue_.end(), job)};
+  }
 
  private:
   const Observation& seen_;
@@ -170,16 +173,19 @@ MaybeViolation microtasks_run_in_order(const Observation& seen) {
         !microtasks.empty() && microtasks.oldest() != event.work) {
       const Work& job = seen.work(event.work);
       const Event& before = seen.trace.events[at - 1];
-      const Rule overtaken = seen.work(microtasks.oldest()).rule;
       if (!first) {
         first = overtook(seen, Rule::JobFifo, at, microtasks.oldest());
-        late = overtaken;
+        late = seen.work(microtasks.oldest()).rule;
         early = rule_for_a_skipped_job(job);
       }
-      if (late != overtaken || late == Rule::ReactionOrder || late == Rule::JobFifo) late.reset();
+      if (late == Rule::ReactionOrder || late == Rule::JobFifo) late.reset();
+      for (const WorkId overtaken : microtasks.ahead_of(event.work)) {
+        if (late != seen.work(overtaken).rule) late.reset();
+      }
       if (!job.is_thenable_job || before.kind != Enqueue || before.work != event.work)
         early.reset();
       if (early && early != rule_for_a_skipped_job(job)) early = Rule::ResolveThenable;
+      if (!late && !early) break;
     }
     microtasks.follow(event);
     ++at;

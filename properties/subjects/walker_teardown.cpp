@@ -38,16 +38,16 @@ void Walker::leave_work_pending() {
 std::string_view Walker::destroy_the_loop() {
   if (steps_left_ % 4 == 0) leave_work_pending();
   const std::uint64_t callbacks = run_.callbacks;
-    loop().on_post([kept = token_] {});
-    const Remote remote = loop().remote();
-    const Pending left = make_promise<Datum>(loop());
-    loop_.reset();
-    if (remote.post([kept = token_] {})) return "(a post was taken after the loop was destroyed)";
-    if (!throws_logic_error([&] { left.promise.then([](const Datum& /*value*/) {}); }))
-      return "(then did not throw after the loop was destroyed)";
-    left.resolver.resolve(Datum{});
-    if (run_.callbacks != callbacks) return "(a callback ran as the loop was destroyed)";
-    if (token_.use_count() > 1) return "(a callback or a value outlived the loop)";
+  loop().on_post([kept = token_] {});
+  const Remote remote = loop().remote();
+  const Pending left = make_promise<Datum>(loop());
+  loop_.reset();
+  if (remote.post([kept = token_] {})) return "(a post was taken after the loop was destroyed)";
+  if (!throws_logic_error([&] { left.promise.then([](const Datum& /*value*/) {}); }))
+    return "(then did not throw after the loop was destroyed)";
+  left.resolver.resolve(Datum{});
+  if (run_.callbacks != callbacks) return "(a callback ran as the loop was destroyed)";
+  if (token_.use_count() > 1) return "(a callback or a value outlived the loop)";
   return {};
 }
 

@@ -1,4 +1,23 @@
-find_package(CLI11 REQUIRED)
+# What `loopcheck` shares with the command that a user builds for an adapter.
+loopcheck_library(command
+  adapter_commands.cpp
+  cases.cpp
+  command_line.cpp
+  explain_page.cpp
+  explain_table.cpp
+  explanation.cpp
+  outputs.cpp
+  report.cpp
+  rules.cpp)
+loopcheck_embed(loopcheck_command page/page.html page/page.css page/page.js)
+target_include_directories(loopcheck_command PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_definitions(loopcheck_command PRIVATE LOOPCHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(loopcheck_command
+  PUBLIC loopcheck::adapter
+  PRIVATE "$<BUILD_INTERFACE:loopcheck::checking;CLI11::CLI11;nlohmann_json::nlohmann_json>")
+if(NOT LOOPCHECK_CLI)
+  return()
+endif()
 
 add_executable(loopcheck
   baseline.cpp
@@ -6,20 +25,13 @@ add_executable(loopcheck
   conform_report.cpp
   corpus.cpp
   explain.cpp
-  explain_page.cpp
-  explain_table.cpp
-  files.cpp
   main.cpp
   orders.cpp
-  outputs.cpp
-  report.cpp
-  rules.cpp
   run.cpp
   shrink.cpp
   verify.cpp)
-loopcheck_embed(loopcheck page/page.html page/page.css page/page.js)
 target_link_libraries(loopcheck PRIVATE
-  loopcheck::engines loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)
+  loopcheck::command loopcheck::engines loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The command finds its corpus relative to itself, in the build tree as when installed.
 set(corpus_dir ${CMAKE_INSTALL_DATADIR}/loopcheck/corpus)
@@ -31,7 +43,18 @@ target_compile_definitions(loopcheck PRIVATE
   LOOPCHECK_VERSION="${PROJECT_VERSION}" LOOPCHECK_CORPUS_FROM_BIN="${corpus_from_bin}")
 
 if(LOOPCHECK_TESTS)
-  set(areas browser check conform docs explain outputs run verify)
+  # A user's command and fuzzer, on a loop with faults.
+  add_executable(faulty_command tests/faulty_command.cpp)
+  target_link_libraries(faulty_command PRIVATE loopcheck::command)
+  target_include_directories(faulty_command PRIVATE ${PROJECT_SOURCE_DIR})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    add_executable(faulty_fuzzer tests/faulty_fuzzer.cpp)
+    target_link_libraries(faulty_fuzzer PRIVATE loopcheck::adapter -fsanitize=fuzzer)
+    target_compile_options(faulty_fuzzer PRIVATE -fsanitize=fuzzer)
+    target_include_directories(faulty_fuzzer PRIVATE ${PROJECT_SOURCE_DIR})
+  endif()
+
+  set(areas adapter browser check conform docs explain outputs run verify)
   # These spend minutes waiting for Node, which a sanitizer would only repeat.
   if(NOT LOOPCHECK_SANITIZERS)
     list(APPEND areas baseline false_alarms false_passes)

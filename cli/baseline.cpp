@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "cli/files.hpp"
 #include "model/syntax/parse.hpp"
 #include "model/text.hpp"
+#include "properties/campaign/source_file.hpp"
 
 namespace loopcheck::cli {
 namespace {

@@ -2,35 +2,22 @@
 
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "properties/campaign/campaign.hpp"
+#include "properties/campaign/saving.hpp"
+#include "properties/campaign/source_file.hpp"
 
 // Each command returns the process's exit code, or throws UsageError.
 namespace loopcheck::cli {
 
 enum ExitCode : std::uint8_t { kPass = 0, kFail = 1, kBadInput = 2, kInconclusive = 3 };
 
-/// Bad usage or input. The message is complete, with its place if it has one.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-struct ProgramOptions {
-  /// "-" is standard input.
-  std::string file;
-  std::optional<Profile> profile = {};
-  Limits limits = {};
-  /// For a search of the permitted orders.
-  std::optional<std::chrono::duration<double>> timeout = {};
-};
-
 struct ReportOptions {
   bool json = false;
   std::filesystem::path junit;
-  std::filesystem::path out = "loopcheck-failures";
+  std::filesystem::path out = kFailureFolder;
 };
 
 struct EngineOptions {
@@ -58,6 +45,9 @@ struct ExplainOptions {
   std::string log_file;
   bool strict = false;
 };
+
+/// The optimized scheduler, or the named fault.
+SchedulerFactory candidate_scheduler(const std::string& fault);
 
 int verify(Workload workload, const std::string& fault, const ReportOptions& report);
 int run(const ProgramOptions& options, bool optimized);

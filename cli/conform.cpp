@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/conform_report.hpp"
-#include "cli/files.hpp"
+#include "properties/campaign/source_file.hpp"
 #include "reference/reference.hpp"
 
 namespace loopcheck::cli {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/files.hpp"
 #include "model/syntax/print.hpp"
+#include "properties/campaign/source_file.hpp"
 
 namespace loopcheck::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "cli/files.hpp"
+#include "cli/cases.hpp"
 #include "cli/report.hpp"
+#include "properties/campaign/source_file.hpp"
 
 namespace loopcheck::cli {
 namespace {
@@ -67,56 +67,17 @@ TestResult check_case(const LoadedProgram& loaded, const SchedulerFactory& candi
 int corpus(std::vector<fs::path> paths, const std::string& fault, const ReportOptions& report) {
   const SchedulerFactory candidate = candidate_scheduler(fault);
   if (paths.empty()) paths.push_back(shipped_corpus());
-  paths = cases_in(paths);
-  require_safe_output("--junit", report.junit, paths);
-  const Stopwatch stopwatch;
-  std::vector<TestResult> results;
-  Json failures = Json::array();
-  bool has_bad_input = false;
-  for (const fs::path& path : paths) {
-    Json failure{{"file", path.string()}, {"rule", nullptr}};
-    try {
-      const LoadedProgram loaded({.file = path.string()});
-      if (!loaded.directives.profile || loaded.directives.rules.empty()) {
-        throw UsageError(loaded.source.annotate(
-            {1, 1},
-            "error: a case needs a `// @profile` and a `// @rule` line; see docs/corpus.md"));
-      }
-      Rule rule{};
-      results.push_back(check_case(loaded, candidate, fault.empty() ? "optimized" : fault, rule));
-      const TestResult& result = results.back();
-      if (result.verdict == Verdict::Pass) continue;
-      failure["rule"] = name_of(rule);
-      failure["program"] = loaded.source.bytes;
-      if (!report.json)
-        fmt::print("{} {}: {}{}.\n{}\n", label_of(result.verdict), result.name, describe_rule(rule),
-                   result.message, result.details);
-    } catch (const UsageError& error) {
-      // One bad file hides nothing about the others.
-      fmt::print(stderr, "{}\n", error.what());
-      has_bad_input = true;
-      results.push_back({path.string(), Verdict::Inconclusive, error.what()});
+  return check_cases(paths, report, [&](const fs::path& path) {
+    const LoadedProgram loaded({.file = path.string()});
+    if (!loaded.directives.profile || loaded.directives.rules.empty()) {
+      throw UsageError(loaded.source.annotate(
+          {1, 1}, "error: a case needs a `// @profile` and a `// @rule` line; see docs/corpus.md"));
     }
-    failure["explanation"] = results.back().message;
-    failures.push_back(failure);
-  }
-
-  const auto count = [&](Verdict verdict) {
-    return std::ranges::count(results, verdict, &TestResult::verdict);
-  };
-  if (report.json) {
-    print_json(
-        {{"cases", results.size()}, {"passed", count(Verdict::Pass)}, {"failures", failures}});
-  } else {
-    fmt::print("{} passed, {} failed{}\n", count(Verdict::Pass), count(Verdict::Fail),
-               count(Verdict::Inconclusive) == 0
-                   ? ""
-                   : fmt::format(", {} could not be checked", count(Verdict::Inconclusive)));
-  }
-  ExitCode exit_code = count(Verdict::Inconclusive) > 0 ? kInconclusive : kPass;
-  if (count(Verdict::Fail) > 0) exit_code = kFail;
-  return with_junit(has_bad_input ? kBadInput : exit_code, report.junit,
-                    {"loopcheck corpus", results, stopwatch.seconds()});
+    CaseResult checked{.program = loaded.source.bytes};
+    checked.result =
+        check_case(loaded, candidate, fault.empty() ? "optimized" : fault, checked.rule);
+    return checked;
+  });
 }
 
 }  // namespace loopcheck::cli

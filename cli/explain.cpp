@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "cli/explanation.hpp"
@@ -11,14 +8,6 @@
 
 namespace loopcheck::cli {
 namespace {
-
-/// Starts `before` lines before that one.
-Lines lines_around(Lines lines, std::size_t at, std::size_t before) {
-  lines.emplace_back("(end)");
-  lines.resize(std::min(lines.size(), at + kRowsAround + 1));
-  lines.erase(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(at - before));
-  return lines;
-}
 
 Verdict compare_schedulers(Explanation& explanation, const ExplainOptions& options,
                            const Limits& limits) {
@@ -69,38 +58,11 @@ Verdict compare_log(Explanation& explanation, const std::string& log_file,
   }
   parting.at = judgement.followed < expected.size() ? trace.events_of_lines()[judgement.followed]
                                                     : trace.events.size();
-  parting.row = std::min({judgement.at, judgement.followed, kRowsAround});
-  parting.expected = lines_around(expected, judgement.followed, parting.row);
-  parting.actual = lines_around(log, judgement.at, parting.row);
+  parting.set_lines(expected, judgement.followed, log, judgement.at);
   return judgement.verdict;
 }
 
-void print_table(const Explanation& explanation) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  const bool has_colour =
-      isatty(STDOUT_FILENO) == 1 && (no_colour == nullptr || *no_colour == '\0');
-  fmt::print("{}", explanation_as_table(explanation, has_colour));
-  std::fflush(stdout);
-  explanation.program.explain_ending(explanation.run);
-}
-
 }  // namespace
-
-Rule Explanation::rule_at(std::size_t at) const {
-  const Event& event = run.trace.events[at];
-  if (!is_job(run.trace.works[event.work].source)) return event.rule;
-  // The first job of a checkpoint goes next because of the checkpoint.
-  for (const Citation& citation :
-       std::ranges::equal_range(run.trace.citations, at, {}, &Citation::at)) {
-    if (citation.rule == Rule::MicrotasksBeforeMacrotasks || citation.rule == Rule::EntryMode)
-      return citation.rule;
-  }
-  return event.rule;
-}
-
-std::string_view Explanation::phase_of(Source source) const {
-  return info_of(source, program.profile).phase;
-}
 
 int explain(const ProgramOptions& program, const ExplainOptions& options) {
   require_safe_output("--html", options.html, {program.file, options.log_file});
@@ -127,17 +89,7 @@ int explain(const ProgramOptions& program, const ExplainOptions& options) {
       free_steps(loaded.executable, loaded.profile,
                  std::span(events).first(std::min(events.size(), kMostEventsExplained)), search);
 
-  try {
-    if (!options.html.empty()) write_file(options.html, explanation_as_page(explanation));
-  } catch (const UsageError&) {
-    print_table(explanation);
-    throw;
-  }
-  if (options.html.empty()) {
-    print_table(explanation);
-  } else {
-    fmt::print(stderr, "Wrote {}\n", options.html.string());
-  }
+  present(explanation, options.html);
   return verdict == Verdict::Pass ? exit_code_of(explanation.run) : exit_code_of(verdict);
 }
 

@@ -60,10 +60,10 @@ Json page_data(const Explanation& explanation) {
             {"waits", Json::array()}};
   for (std::size_t index = 0; index < kSourceCount; ++index) {
     const SourceInfo& info = info_of(static_cast<Source>(index));
-    const bool is_plain_task =
+    const bool is_core_task =
         &info == &info_of(Source::Immediate) && program.profile != Profile::Node;
     if (!info.queue.empty())
-      data["queues"].push_back(Json::array({info.name, is_plain_task ? "Tasks" : info.queue}));
+      data["queues"].push_back(Json::array({info.name, is_core_task ? "Tasks" : info.queue}));
   }
   WorkId last_work = 0;
   for (std::size_t at = 0; at < shown; ++at) {

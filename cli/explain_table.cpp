@@ -95,6 +95,7 @@ class Table {
     out_ += fmt::format("\n{}{}.\n",
                         parting.rule ? "FAIL " + describe_rule(*parting.rule) : "INCONCLUSIVE: ",
                         printable(parting.summary));
+    if (parting.expected.empty()) return;
     out_ += side_by_side({"expected", parting.expected}, {parting.actual_name, parting.actual},
                          parting.row);
   }

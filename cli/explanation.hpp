@@ -1,18 +1,26 @@
 #pragma once
 
-#include "cli/files.hpp"
+#include "cli/commands.hpp"
+#include "properties/campaign/source_file.hpp"
+#include "properties/oracles/engine_log.hpp"
 
 namespace loopcheck::cli {
 
 /// Where a run or a log parts from the run that is explained.
 struct Parting {
-  std::string actual_name;
+  /// Takes the lines around those two, which are the first to differ.
+  void set_lines(Lines all_expected, std::size_t expected_at, Lines all_actual,
+                 std::size_t actual_at);
+
+  std::string actual_name = {};
+  /// The run that is explained is the faulty one, and not the expected one.
+  bool replays_actual = false;
   /// Nothing if there was no verdict.
-  std::optional<Rule> rule;
-  std::string summary;
+  std::optional<Rule> rule = {};
+  std::string summary = {};
   /// Events or lines of both sides, which differ at `row`.
-  std::vector<std::string> expected;
-  std::vector<std::string> actual;
+  Lines expected = {};
+  Lines actual = {};
   std::size_t row = 0;
   /// The event of the explained run at which that is.
   std::size_t at = 0;
@@ -28,7 +36,7 @@ struct Explanation {
   const LoadedProgram& program;
   /// With a detailed trace.
   Run run = {};
-  /// By event: the rule that lets a real engine run something else there.
+  /// By event, if known: the rule that lets a real engine run something else there.
   std::vector<std::optional<Rule>> freedoms = {};
   std::optional<Parting> parting = {};
 };
@@ -36,6 +44,8 @@ struct Explanation {
 /// A longer run is cut, with a notice.
 inline constexpr std::size_t kMostEventsExplained = 5000;
 
+/// Writes the page, or without a path for one prints the table.
+void present(const Explanation& explanation, const std::filesystem::path& html);
 std::string explanation_as_table(const Explanation& explanation, bool in_colour);
 std::string explanation_as_page(const Explanation& explanation);
 

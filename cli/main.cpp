@@ -1,95 +1,20 @@
-// The command line. Each command is in a file of its own, which knows nothing of CLI11.
-#include <fmt/format.h>
+// The `loopcheck` command. Each subcommand is in a file of its own, which knows nothing of CLI11.
+#include <sstream>
 
-#include <CLI/CLI.hpp>
-#include <charconv>
-#include <cmath>
-#include <csignal>
-#include <random>
-#include <span>
-#include <thread>
-
-#include "cli/commands.hpp"
+#include "cli/command_line.hpp"
 
 namespace loopcheck::cli {
 namespace {
 
-std::atomic<bool> interrupted = false;
-
-/// Lets a signal end the run in good order, with its processes and folders cleaned up. A read that
-/// is waiting fails, and does not start again.
-const std::atomic<bool>* watch_for_interrupt() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
-  return &interrupted;
-}
-
-/// An unset variable in a CI script would otherwise mean the default, and so check something else.
-void require_values(std::span<char*> arguments) {
-  for (std::size_t index = 1; index < arguments.size(); ++index) {
-    const std::string_view word = arguments[index];
-    const std::string_view before = arguments[index - 1];
-    if (word.starts_with("--") && word.find('=') == word.size() - 1)
-      throw UsageError(
-          fmt::format("loopcheck: the value of {} is empty", word.substr(0, word.size() - 1)));
-    if (word.find_first_not_of(" \t") != std::string_view::npos) continue;
-    throw UsageError(before.starts_with("--")
-                         ? fmt::format("loopcheck: the value after {} is empty", before)
-                         : fmt::format("loopcheck: argument {} is empty", index));
-  }
-}
-
-/// CLI11 alone would read 010 as octal and wrap a negative number around.
-CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
-  return {[=](std::string& text) {
-            std::uint64_t value = 0;
-            const auto [end, error] =
-                std::from_chars(text.data(), text.data() + text.size(), value);
-            if (error != std::errc{} || end != text.data() + text.size() || value < least ||
-                value > most) {
-              return fmt::format("`{}` is not a whole number from {} to {}", text, least, most);
-            }
-            text = std::to_string(value);
-            return std::string();
-          },
-          ""};
-}
-
-class CommandLine {
+class Commands : public CommandLine {
  public:
-  CommandLine() {
-    app_.set_version_flag("--version", "loopcheck " LOOPCHECK_VERSION);
-    app_.require_subcommand(1);
-    app_.footer(
-        "Exit codes: 0 pass, 1 a rule is broken or the program failed, 2 bad usage or input,\n"
-        "3 inconclusive (a budget ran out). `loopcheck COMMAND --help` has an example of each.");
-    workload_.seed = std::random_device()();
-    workload_.jobs = std::max(1U, std::thread::hardware_concurrency());
+  Commands() : CommandLine("loopcheck", "Verifies event-loop schedulers.") {
     add_generating_commands();
     add_program_commands();
     add_conform();
   }
 
-  int run(int argc, char** argv) {
-    require_values({argv, static_cast<std::size_t>(argc)});
-    try {
-      app_.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? kPass : kBadInput;
-    }
-    return actions_.at(app_.get_subcommands().front())();
-  }
-
  private:
-  CLI::App& command(const std::string& name, const std::string& description,
-                    const std::string& example, std::function<int()> action) {
-    CLI::App* added = app_.add_subcommand(name, description)
-                          ->footer("Example:\n  loopcheck " + name + " " + example);
-    actions_[added] = std::move(action);
-    return *added;
-  }
-
   void add_generating_commands() {
     CLI::App& verifying =
         command("verify", "Check the optimized scheduler against the reference and the rules",
@@ -97,8 +22,7 @@ class CommandLine {
                 [this] { return verify(interruptible(), fault_, report_); });
     add_workload(verifying);
     add_fault(verifying);
-    add_seconds(verifying, "--timeout", workload_.timeout,
-                "Processor time after which the scheduler has hung (default 2)");
+    add_patience(verifying);
 
     CLI::App& generating =
         command("gen", "Write the programs that verify runs for a seed",
@@ -126,13 +50,11 @@ class CommandLine {
     CLI::App& replaying =
         command("corpus", "Check stored cases on both schedulers", "loopcheck-failures",
                 [this] { return corpus(paths_, fault_, report_); });
-    replaying.add_option("DIR", paths_,
-                         "Folders or files (default: the corpus that ships with loopcheck)");
+    add_cases(replaying);
     add_fault(replaying);
     add_reports(replaying);
 
-    add_json(command("rules", "List the ordering rules", "--json",
-                     [this] { return rules(report_.json); }));
+    add_rules();
   }
 
   void add_program_commands() {
@@ -168,8 +90,7 @@ class CommandLine {
                   return explain(program_, explain_);
                 });
     add_program(explaining);
-    explaining.add_option("--html", explain_.html, "Write a page that needs no network")
-        ->type_name("OUT");
+    add_html(explaining);
     CLI::Option* comparing =
         explaining.add_flag("--compare", explain_.compare,
                             "Show where the optimized scheduler parts from the reference");
@@ -247,38 +168,9 @@ class CommandLine {
     return engine;
   }
 
-  static void add_profile(CLI::App& app, std::optional<Profile>& profile, const std::string& help) {
-    app.add_option_function<std::string>(
-           "--profile", [&profile](const std::string& name) { profile = profile_named(name); },
-           help)
-        ->check(CLI::IsMember({"ecmascript", "browser", "node", "core", "cpp"}));
-  }
-
-  void add_program(CLI::App& app) {
-    app.add_option("FILE", program_.file, "A .js script or .mjs module; - is standard input")
-        ->required();
-    add_profile(app, program_.profile, "The host (default: from the program's names)");
-    const CLI::Validator budget = whole_number(1, std::uint64_t{1} << 40);
-    app.add_option("--max-steps", program_.limits.steps, "Interpreter steps")
-        ->transform(budget)
-        ->capture_default_str();
-    app.add_option("--max-jobs", program_.limits.jobs, "Microtasks and ticks in a row")
-        ->transform(budget)
-        ->capture_default_str();
-    app.add_option("--max-tasks", program_.limits.tasks, "Tasks")
-        ->transform(whole_number(1, 100'000'000))
-        ->capture_default_str();
-    app.add_option_function<std::int64_t>(
-           "--max-memory",
-           [this](std::int64_t mebibytes) { program_.limits.memory = mebibytes << 20; },
-           "MiB (default 1024)")
-        ->transform(budget);
-  }
-
   void add_generator(CLI::App& app) {
     add_profile(app, workload_.generator.profile, "Only this host's programs");
-    app.add_option("--seed", workload_.seed, "The seed (default: random)")
-        ->transform(whole_number(0, UINT64_MAX));
+    add_seed(app);
     std::vector<std::string> features;
     for (const FeatureInfo& info : feature_catalogue()) features.emplace_back(info.name);
     app.add_option_function<std::vector<std::string>>(
@@ -299,12 +191,7 @@ class CommandLine {
 
   void add_workload(CLI::App& app) {
     add_generator(app);
-    CLI::Option* programs =
-        app.add_option("--programs", workload_.programs, "How many, over all shards")
-            ->transform(whole_number(1, kMostPrograms));
-    add_seconds(app, "--time", workload_.duration, "How long to run (default 5)")
-        ->excludes(programs);
-    add_jobs(app);
+    add_amount(app, "How many, over all shards");
     app.add_option("--shard", "Run only part I of N; I counts from 0 or from 1")
         ->type_name("I/N")
         ->each([this](const std::string& text) { workload_.shard = parse_shard(text); });
@@ -325,30 +212,8 @@ class CommandLine {
     return {static_cast<std::uint64_t>(index % count), static_cast<std::uint64_t>(count)};
   }
 
-  template <class Duration>
-  static CLI::Option* add_seconds(CLI::App& app, const std::string& name, Duration& duration,
-                                  const std::string& help) {
-    return app
-        .add_option_function<double>(
-            name,
-            [name, &duration](double seconds) {
-              if (std::isnan(seconds) || seconds <= 0 || seconds >= 1e9)
-                throw CLI::ValidationError(name, "give a number of seconds above 0");
-              duration = std::chrono::duration<double>(seconds);
-            },
-            help)
-        ->type_name("SECONDS");
-  }
   void add_search_time(CLI::App& app) {
     add_seconds(app, "--timeout", program_.timeout, "The longest to search (default 10)");
-  }
-  void add_jobs(CLI::App& app) {
-    app.add_option("--jobs", workload_.jobs, "How many at a time (default: all cores)")
-        ->transform(whole_number(1, 1024));
-  }
-  void add_out(CLI::App& app) {
-    app.add_option("--out", report_.out, "Where to save reproducers (default loopcheck-failures)")
-        ->type_name("DIR");
   }
   CLI::Option* add_fault(CLI::App& app) {
     return app
@@ -358,29 +223,9 @@ class CommandLine {
   void add_strict(CLI::App& app) {
     app.add_flag("--strict", strict_, "Drop the waivers, and fail any difference from Node");
   }
-  void add_json(CLI::App& app) { app.add_flag("--json", report_.json, "Print one JSON document"); }
-  void add_reports(CLI::App& app) {
-    app.add_option("--junit", report_.junit, "Also write a JUnit report")->type_name("FILE");
-    add_json(app);
-  }
-
-  const Workload& interruptible() {
-    workload_.interrupted = watch_for_interrupt();
-    return workload_;
-  }
-
-  static constexpr std::uint64_t kMostPrograms = std::uint64_t{1} << 53;
-
-  CLI::App app_{"Verifies event-loop schedulers.", "loopcheck"};
-  std::map<const CLI::App*, std::function<int()>> actions_;
-  Workload workload_;
-  ProgramOptions program_;
-  ReportOptions report_;
   EngineOptions engine_;
-  ExplainOptions explain_;
   std::string shrink_command_;
   std::filesystem::path folder_;
-  std::vector<std::filesystem::path> paths_;
   std::string fault_;
   std::string scheduler_;
   std::string log_file_;
@@ -390,18 +235,4 @@ class CommandLine {
 }  // namespace
 }  // namespace loopcheck::cli
 
-int main(int argc, char** argv) {
-  using namespace loopcheck::cli;
-  try {
-    const int exit_code = CommandLine().run(argc, argv);
-    // An earlier flush may have failed, and dropped what it held.
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw std::runtime_error("cannot write the output");
-    return exit_code;
-  } catch (const UsageError& error) {
-    std::cerr << error.what() << '\n';
-  } catch (const std::exception& error) {
-    std::cerr << "loopcheck: " << error.what() << '\n';
-  }
-  return interrupted ? kInconclusive : kBadInput;
-}
+int main(int argc, char** argv) { return loopcheck::cli::Commands().run(argc, argv); }

@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "cli/files.hpp"
 #include "cli/report.hpp"
+#include "properties/campaign/source_file.hpp"
 #include "properties/oracles/permitted.hpp"
 #include "reference/reference.hpp"
 

@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/files.hpp"
+#include "model/syntax/parse.hpp"
 #include "model/text.hpp"
-#include "properties/faults/faults.hpp"
+#include "properties/campaign/source_file.hpp"
 #include "properties/oracles/blame.hpp"
-#include "properties/subjects/optimized_scheduler.hpp"
 
 namespace loopcheck::cli {
 
@@ -112,13 +111,15 @@ ExitCode exit_code_of(Verdict verdict) {
   return verdict == Verdict::Pass ? kPass : kFail;
 }
 
-SchedulerFactory candidate_scheduler(const std::string& fault) {
-  if (fault.empty()) return make_optimized_scheduler;
-  const Fault* found = fault_named(fault);
-  if (found == nullptr)
+EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const Run& pinned) {
+  constexpr std::size_t kMaxLogBytes = std::size_t{256} << 20;
+  const SourceFile log = SourceFile::read(path, kMaxLogBytes);
+  constexpr std::ptrdiff_t kMaxLogLines = 4'000'000;
+  if (std::ranges::count(log.bytes, '\n') > kMaxLogLines)
     throw UsageError(
-        fmt::format("loopcheck: unknown fault `{}`; `loopcheck faults` lists them", fault));
-  return found->factory;
+        fmt::format("{}: error: the log is over the limit of {} lines", log.name, kMaxLogLines));
+  return {split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); }))),
+          loaded.program, pinned};
 }
 
 SearchOptions search_options(const ProgramOptions& options, bool strict) {

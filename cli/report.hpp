@@ -45,8 +45,8 @@ std::string parting_traces(const Trace& expected, const Trace& actual, std::size
 std::string_view label_of(Verdict verdict);
 ExitCode exit_code_of(Verdict verdict);
 
-/// The optimized scheduler, or the named fault.
-SchedulerFactory candidate_scheduler(const std::string& fault);
+/// What an engine printed when it ran the program.
+EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const Run& pinned);
 
 /// The search that `check`, `orders` and `explain` make. Its time starts now.
 SearchOptions search_options(const ProgramOptions& options, bool strict);

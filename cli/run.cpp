@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/files.hpp"
+#include "cli/commands.hpp"
 #include "properties/subjects/optimized_scheduler.hpp"
 #include "reference/reference.hpp"
 

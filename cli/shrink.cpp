@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "cli/files.hpp"
 #include "cli/report.hpp"
 #include "engines/failing_command.hpp"
 #include "engines/reducer.hpp"
 #include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
+#include "properties/campaign/source_file.hpp"
 
 namespace loopcheck::cli {
 namespace {

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/files.hpp"
 #include "cli/report.hpp"
 #include "model/syntax/parse.hpp"
 #include "model/syntax/print.hpp"
 #include "model/text.hpp"
+#include "properties/campaign/source_file.hpp"
 #include "properties/faults/faults.hpp"
 #include "properties/programs/suite.hpp"
+#include "properties/subjects/optimized_scheduler.hpp"
 
 namespace loopcheck::cli {
 namespace {
@@ -120,6 +121,15 @@ Failure report_failure(const Workload& workload, const std::string& fault,
 }
 
 }  // namespace
+
+SchedulerFactory candidate_scheduler(const std::string& fault) {
+  if (fault.empty()) return make_optimized_scheduler;
+  const Fault* found = fault_named(fault);
+  if (found == nullptr)
+    throw UsageError(
+        fmt::format("loopcheck: unknown fault `{}`; `loopcheck faults` lists them", fault));
+  return found->factory;
+}
 
 int verify(Workload workload, const std::string& fault, const ReportOptions& report) {
   workload.is_of_the_optimized = fault.empty();

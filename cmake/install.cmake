@@ -8,16 +8,19 @@ write_basic_package_version_file(loopcheck-config-version.cmake COMPATIBILITY Sa
 install(FILES cmake/loopcheck-config.cmake ${PROJECT_BINARY_DIR}/loopcheck-config-version.cmake DESTINATION ${package_dir})
 
 if(LOOPCHECK_KIT)
-  install(TARGETS loopcheck_model loopcheck_reference loopcheck_search loopcheck_programs loopcheck_oracles
-                  loopcheck_subjects loopcheck_checking loopcheck_adapter loopcheck_gtest EXPORT kit)
+  install(TARGETS loopcheck_adapter loopcheck_property loopcheck_gtest
+          EXPORT kit INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(DIRECTORY properties/kit/loopcheck TYPE INCLUDE)
+  install(DIRECTORY corpus DESTINATION ${CMAKE_INSTALL_DATADIR}/loopcheck
+          PATTERN seeds EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
   install(EXPORT kit NAMESPACE loopcheck:: DESTINATION ${package_dir})
 endif()
 
 if(LOOPCHECK_CLI)
   install(TARGETS loopcheck)
-  install(DIRECTORY corpus examples/preloads DESTINATION ${CMAKE_INSTALL_DATADIR}/loopcheck
-          PATTERN seeds EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+  install(TARGETS loopcheck_command EXPORT kit)
+  install(DIRECTORY cli/include/loopcheck TYPE INCLUDE)
+  install(DIRECTORY examples/preloads DESTINATION ${CMAKE_INSTALL_DATADIR}/loopcheck)
   install(DIRECTORY docs TYPE DOC)
   install(FILES README.md LICENSE TYPE DOC)
 endif()

@@ -1,5 +1,5 @@
-# loopcheck::loop needs only the standard library. The component `kit`, which has loopcheck::gtest
-# and loopcheck::adapter, also needs fmt, GoogleTest and RapidCheck, and is there if they are.
+# loopcheck::loop needs only the standard library. The component `kit`, which has the other
+# targets, also needs fmt, GoogleTest and RapidCheck, and is there if they are.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/loop.cmake)

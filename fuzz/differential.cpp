@@ -65,11 +65,11 @@ Comparison compare_each_way(TestCase test) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  std::optional<TestCase> test = read_input(as_text(data, size), {});
+  std::optional<TestCase> test = read_input(as_text(data, size));
   if (!test) return kRejectInput;
   const Verdict verdict = compare_each_way(std::move(*test)).verdict;
   if (verdict != Verdict::Fail) return verdict == Verdict::Pass ? kKeepInput : kRejectInput;
-  test = parse_input(as_text(data, size), {});
+  test = parse_input(as_text(data, size));
   const std::optional<Violation> violation =
       test ? compare_each_way(std::move(*test)).violation : std::nullopt;
   if (!violation) return kRejectInput;

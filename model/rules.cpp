@@ -111,6 +111,9 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "Node.js, Timers: setTimeout; loopcheck, Checking a runtime: Verdicts",
      "A timer fires as soon as it can. On a virtual or fake clock, no time passes while it is due. "
      "On a real one, it is not far later on every try than another that is on time."},
+    {Rule::TaskNotLate, "task-not-late", kInEveryLoop, Must, Standard,
+     "HTML, Event loops: Processing model",
+     "A loop does not wait for a timer while a task or a job is ready."},
     {Rule::CallbackArguments, "callback-arguments", kInBothHosts, Must, Standard,
      "HTML, Timer initialization steps; Node.js, Timers, process.nextTick",
      "A callback gets the arguments that it was scheduled with, each time it runs."},

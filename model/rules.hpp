@@ -41,6 +41,7 @@ enum class Rule : std::uint8_t {
   DeadlineOrder,
   TimerNotEarly,
   TimerNotLate,
+  TaskNotLate,
   CallbackArguments,
   NestingClamp,
   ClampDepartures,

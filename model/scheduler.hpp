@@ -121,7 +121,7 @@ class PortScheduler {
   virtual void close_port(PortId port) = 0;
 };
 
-class WebScheduler : public PortScheduler {
+class WebScheduler : public virtual PortScheduler {
  public:
   virtual void expect_input(WorkId work, Millis at) = 0;
   /// A wait that is no timer: it is not clamped, and does not nest.
@@ -134,7 +134,7 @@ class WebScheduler : public PortScheduler {
   virtual void observer_got_record(ObserverId observer) = 0;
 };
 
-class NodeTaskScheduler : public PortScheduler {
+class NodeTaskScheduler : public virtual PortScheduler {
  public:
   /// Runtimes with Node's loop differ in this.
   virtual Dispatch way_to_dispatch() { return Dispatch::AsNode; }

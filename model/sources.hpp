@@ -63,4 +63,9 @@ constexpr bool is_job(Source source) {
   return source == Source::Microtask || source == Source::Tick;
 }
 
+/// Such a task is ready from the moment it is queued.
+constexpr bool is_plain_task(Source source) {
+  return source == Source::Immediate || source == Source::WindowMessage;
+}
+
 }  // namespace loopcheck

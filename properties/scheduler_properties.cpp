@@ -99,7 +99,7 @@ RC_GTEST_PROP(Mutants, AreValidAndRepeatable, (std::uint64_t seed)) {
   for (const std::string& mutant :
        {first, second, cross_over(first, second, seed, kMostBytes, {})}) {
     RC_ASSERT(!mutant.empty() && mutant.size() <= kMostBytes);
-    RC_ASSERT(read_input(mutant, {}).has_value());
+    RC_ASSERT(read_input(mutant).has_value());
   }
 }
 

@@ -1,6 +1,7 @@
 // A plain loop: tasks in order, a checkpoint after each, and timers by deadline with no clamp.
 // @profile core
 // @rule source-fifo
+// @rule task-not-late
 // @rule timer-pair
 // @rule clear-wins
 setTimeout(() => { console.log("timer"); clearTimeout(cleared); }, 64);

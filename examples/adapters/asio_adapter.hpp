@@ -14,7 +14,10 @@ class AsioAdapter {
     bool cancelled = false;
   };
 
-  void run() { context_.run(); }
+  void run() {
+    microtasks_.drain();
+    context_.run();
+  }
 
   void post(loopcheck::Callback callback) {
     asio::post(context_, [this, task = std::move(callback)] { call(task); });

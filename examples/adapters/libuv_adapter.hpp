@@ -30,6 +30,7 @@ class LibuvAdapter {
   }
 
   void run() {
+    microtasks_.drain();
     do {
       uv_run(&loop_, UV_RUN_ONCE);
       microtasks_.drain();

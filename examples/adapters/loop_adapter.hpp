@@ -4,7 +4,7 @@
 #include <loopcheck/loop.hpp>
 #include <loopcheck/promise.hpp>
 
-/// loopcheck's own loop: an adapter with every group of members.
+/// loopcheck's own loop.
 class LoopAdapter {
  public:
   using Promise = loopcheck::PromiseWithResolver<>;
@@ -18,6 +18,16 @@ class LoopAdapter {
   loopcheck::Handle set_timer(std::chrono::milliseconds delay, loopcheck::Callback callback) {
     return loop_.set_timeout(delay, std::move(callback));
   }
+  loopcheck::Handle set_interval(std::chrono::milliseconds period, loopcheck::Callback callback) {
+    return loop_.set_interval(period, std::move(callback));
+  }
+  void restart_timer(loopcheck::Handle timer, std::chrono::milliseconds delay) {
+    loop_.restart(timer, delay);
+  }
+  loopcheck::Handle request_frame(loopcheck::FrameCallback callback) {
+    return loop_.request_frame(std::move(callback));
+  }
+  void cancel_frame(loopcheck::Handle frame) { loop_.cancel(frame); }
   void cancel_timer(loopcheck::Handle timer) { loop_.cancel(timer); }
   void queue_microtask(loopcheck::Callback callback) { loop_.queue_microtask(std::move(callback)); }
 

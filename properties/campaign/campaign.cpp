@@ -22,6 +22,8 @@ RuleSet rules_in(const Comparison& comparison) {
   if (exercised[index_of(Rule::TimerPair)] && exercised[index_of(Rule::SourceFifo)])
     exercised.set(index_of(Rule::DeadlineOrder));
   exercised[index_of(Rule::TimerNotLate)] = exercised[index_of(Rule::TimerNotEarly)];
+  exercised[index_of(Rule::TaskNotLate)] =
+      exercised[index_of(Rule::SourceFifo)] || exercised[index_of(Rule::ImmediateBatch)];
   return exercised;
 }
 

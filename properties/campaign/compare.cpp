@@ -37,9 +37,10 @@ Run run_candidate(const Executable& executable, Profile profile, const Scheduler
                                  : run_program(executable, profile, candidate, options);
 }
 
-Run pinned_run(const TestCase& test) {
+Run pinned_run(const TestCase& test, bool detailed) {
   return run_program(compile(test.program, test.entry), test.profile,
-                     reference::make_pinned_scheduler, {.limits = kSmallLimits});
+                     reference::make_pinned_scheduler,
+                     {.limits = kSmallLimits, .detailed = detailed});
 }
 
 Comparison compare(const Executable& executable, Profile profile, const SchedulerFactory& candidate,

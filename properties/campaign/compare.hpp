@@ -12,7 +12,7 @@ inline constexpr Limits kSmallLimits{
     .steps = 3'000'000, .jobs = 20'000, .tasks = 12'000, .memory = 64 << 20};
 
 /// The reference's run, within those limits.
-Run pinned_run(const TestCase& test);
+Run pinned_run(const TestCase& test, bool detailed = false);
 
 /// A program of the cpp profile runs on the typed API, whatever the candidate.
 Run run_candidate(const Executable& executable, Profile profile, const SchedulerFactory& candidate,

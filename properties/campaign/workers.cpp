@@ -104,8 +104,10 @@ struct Workers::Worker {
 
 void Workers::Link::begin_step(std::string_view note) {
   board_.note_size = note.copy(board_.note.data(), board_.note.size());
-  board_.steps.fetch_add(1, std::memory_order_relaxed);
+  keep_going();
 }
+
+void Workers::Link::keep_going() { board_.steps.fetch_add(1, std::memory_order_relaxed); }
 
 void Workers::Link::send(std::string_view message) const {
   const std::size_t size = message.size();
@@ -164,7 +166,8 @@ std::optional<Workers::News> Workers::look_in_on(Worker& worker, Seconds passed)
   }
   worker.waited += passed;
   if (processor_time - worker.processor_time < supervision_.patience &&
-      worker.waited < std::max(5 * supervision_.patience, Seconds(1)))
+      worker.waited <
+          supervision_.longest_wait.value_or(std::max(5 * supervision_.patience, Seconds(1))))
     return std::nullopt;
   worker.stop();
   return News{worker.note(), Breakdown{.is_hang = true}};

@@ -23,6 +23,8 @@ struct Supervision {
   const std::atomic<bool>* interrupted = nullptr;
   /// Drops what the workers write to stderr.
   bool is_quiet = false;
+  /// In place of that limit on the wall clock.
+  std::optional<std::chrono::duration<double>> longest_wait = {};
 
   bool is_interrupted() const { return interrupted != nullptr && *interrupted; }
 };
@@ -48,6 +50,8 @@ class Workers {
    public:
     /// Starts a step. The note is what the supervisor learns if the step breaks down.
     void begin_step(std::string_view note);
+    /// Gives the step its whole patience again.
+    void keep_going();
     void send(std::string_view message) const;
 
    private:

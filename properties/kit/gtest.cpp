@@ -1,66 +1,128 @@
-#include <loopcheck/gtest.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "properties/kit/generators.hpp"
-#include "properties/kit/trial.hpp"
-#include "properties/oracles/blame.hpp"
-#include "properties/programs/suite.hpp"
+#include <algorithm>
+#include <charconv>
+#include <loopcheck/gtest.hpp>
+#include <random>
+#include <set>
+#include <sstream>
+
+#include "properties/campaign/saving.hpp"
+#include "properties/campaign/source_file.hpp"
+#include "properties/kit/survey.hpp"
 
 namespace loopcheck::kit {
 namespace {
 
-/// The part of the loop that an area's programs use, or nothing if the loop lacks the area.
-std::optional<Capabilities> part_for(Area area, const Capabilities& has) {
-  const auto only_if = [&](bool is_supported, Capabilities part) {
-    part.virtual_time = has.virtual_time;
-    return is_supported ? std::optional(part) : std::nullopt;
-  };
-  switch (area) {
-    case Area::Tasks: return only_if(has.tasks, {.tasks = true});
-    case Area::Timers: return only_if(has.timers, {.timers = true});
-    case Area::Cancelling:
-      return only_if(has.cancelling, {.tasks = has.tasks, .timers = true, .cancelling = true});
-    case Area::Microtasks:
-      return only_if(has.microtasks,
-                     {.tasks = has.tasks, .timers = has.timers, .microtasks = true});
-    case Area::Promises:
-      return only_if(has.promises, {.microtasks = has.microtasks, .promises = true});
-    default: return only_if(has.tasks || has.timers || has.microtasks || has.promises, has);
+namespace fs = std::filesystem;
+using Status = Outcome::Status;
+
+/// RapidCheck has no public way to ask for its settings.
+std::optional<std::uint64_t> setting(std::string_view name) {
+  const char* all = std::getenv("RC_PARAMS");
+  std::istringstream words(all != nullptr ? all : "");
+  std::optional<std::uint64_t> value;
+  for (std::string word; words >> word;) {
+    if (!word.starts_with(std::string(name) + "=")) continue;
+    const char* last = word.data() + word.size();
+    const auto [end, error] = std::from_chars(word.data() + name.size() + 1, last, value.emplace());
+    if (error != std::errc{} || end != last)
+      throw UsageError(fmt::format("RC_PARAMS: `{}` needs a whole number", word));
+  }
+  return value;
+}
+
+// An EXPECT in the adapter fails in the forked process, where GoogleTest would never learn of it.
+Isolation isolation_for_a_test() {
+  return {.has_own_failure = [had_failed = testing::Test::HasFailure()] {
+    return !had_failed && testing::Test::HasFailure();
+  }};
+}
+
+Outcome check_area(const CheckedLoop& loop, Area area) {
+  if (const std::string_view missing = loop.missing_for(area); !missing.empty())
+    return {Status::Skipped, fmt::format("The adapter has no {}.", missing)};
+  static const std::uint64_t seed_of_the_process = std::random_device()();
+  const Plan plan{{area},
+                  setting("seed").value_or(seed_of_the_process),
+                  setting("max_success").value_or(loop.terms.has_virtual_time ? 1000 : 30)};
+  const Survey result = survey(loop, plan, isolation_for_a_test());
+  if (result.failure) {
+    const std::optional<fs::path> saved = save_failure(*result.failure, kFailureFolder);
+    return {
+        Status::Failed,
+        fmt::format("{}\n{}To repeat the run, set RC_PARAMS=\"seed={} max_success={}\".",
+                    describe_failure(result.failure->test, result.failure->result),
+                    saved ? "Saved: " + saved->string() + "\n" : "", plan.seed, *plan.programs)};
+  }
+  if (const std::string why = result.why_inconclusive(); !why.empty())
+    return {Status::Failed, "Too little could be judged on this loop: " + why + "."};
+  const std::vector<std::string> declared = loop.declarations();
+  return {Status::Passed,
+          fmt::format("{} programs, {} discarded, {} callbacks, seed {}{}{}", result.programs,
+                      result.discarded, result.callbacks, plan.seed,
+                      declared.empty() ? "" : "; contract: ", fmt::join(declared, ", "))};
+}
+
+Outcome check_case(const CheckedLoop& loop, const fs::path& file) {
+  const Failure replayed = replay(loop, {.file = file}, isolation_for_a_test());
+  if (replayed.result.verdict == Verdict::Pass) return {Status::Passed, ""};
+  if (replayed.result.verdict == Verdict::Inconclusive)
+    return {Status::Skipped, "Not run, since " + replayed.result.explanation + "."};
+  return {Status::Failed, file.string() + "\n" + describe_failure(replayed.test, replayed.result)};
+}
+
+template <class Check>
+Outcome unless_misused(const Subject& subject, Check check) {
+  try {
+    return check(CheckedLoop(subject));
+  } catch (const UsageError& error) {
+    return {Status::Failed, error.what()};
   }
 }
+
+class CaseTest : public testing::Test {
+ public:
+  explicit CaseTest(std::function<Outcome()> check) : check_(std::move(check)) {}
+  void TestBody() override { report(check_()); }
+
+ private:
+  std::function<Outcome()> check_;
+};
 
 }  // namespace
 
 Outcome check(const Subject& subject, Area area) {
-  const std::optional<Capabilities> part = part_for(area, subject.capabilities);
-  if (!part)
-    return {Outcome::Status::Skipped,
-            "the adapter does not have the members for this; see loopcheck/adapter.hpp"};
+  return unless_misused(subject, [&](const CheckedLoop& loop) { return check_area(loop, area); });
+}
 
-  const GeneratorOptions options = generator_options_for(*part);
-  for (const FixedProgram& fixed : fixed_programs(options)) {
-    const TestCase test = fixed.test();
-    if (const Trial trial = try_on(subject, test); trial.verdict == Verdict::Fail)
-      return {Outcome::Status::Failed, shrunk_trial(subject, test, trial).report};
-  }
+void report(const Outcome& outcome) {
+  if (outcome.status == Status::Skipped) GTEST_SKIP() << outcome.message;
+  if (outcome.status == Status::Failed) GTEST_FAIL() << outcome.message;
+  if (!outcome.message.empty()) fmt::print("{}\n", outcome.message);
+}
 
-  const rc::Gen<TestCase> programs = test_cases(options);
-  std::optional<Rule> broken;
-  std::string report;
-  const auto property = [&] {
-    const Trial trial = try_on(subject, *programs);
-    // Only a verdict counts towards the number of programs.
-    RC_PRE(trial.verdict != Verdict::Inconclusive);
-    // Once something has failed, RapidCheck is shrinking, which has to keep to the same rule.
-    if (trial.verdict == Verdict::Pass || !is_same_kind(trial.rule, broken.value_or(trial.rule)))
-      return;
-    broken = trial.rule;
-    report = trial.report;
-    RC_FAIL(std::string(name_of(trial.rule)));
+bool register_cases(const Subject& subject, const std::string& suite, const fs::path& folder,
+                    const char* file, int line) {
+  std::set<std::string> names;
+  const auto add = [&](std::string name, const std::function<Outcome()>& check) {
+    std::ranges::replace_if(name, [](unsigned char unit) { return std::isalnum(unit) == 0; }, '_');
+    while (!names.insert(name).second) name += '_';
+    testing::RegisterTest(suite.c_str(), name.c_str(), nullptr, nullptr, file, line,
+                          [check] { return new CaseTest(check); });
   };
-  if (rc::check(property)) return {Outcome::Status::Passed, ""};
-  return {Outcome::Status::Failed,
-          (report.empty() ? "Too few programs could be judged on this loop.\n" : report) +
-              "\nTo repeat it, set RC_PARAMS=seed=N, with the seed that RapidCheck printed first."};
+  try {
+    for (const fs::path& path : programs_below(folder)) {
+      add(path.lexically_relative(folder).replace_extension(), [&subject, path] {
+        return unless_misused(subject,
+                              [&](const CheckedLoop& loop) { return check_case(loop, path); });
+      });
+    }
+  } catch (const fs::filesystem_error& error) {
+    add("Folder", [why = std::string(error.what())] { return Outcome{Status::Failed, why}; });
+  }
+  return true;
 }
 
 }  // namespace loopcheck::kit

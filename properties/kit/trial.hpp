@@ -1,26 +1,38 @@
 #pragma once
 
-#include <loopcheck/adapter.hpp>
-#include <string>
-
-#include "model/run.hpp"
-#include "properties/programs/generate.hpp"
+#include "properties/campaign/compare.hpp"
+#include "properties/kit/bridge.hpp"
+#include "properties/kit/checked_loop.hpp"
 
 namespace loopcheck::kit {
 
-/// For programs that use only what the loop has.
-GeneratorOptions generator_options_for(const Capabilities& has);
-
+/// One program on a new loop, in this process.
 struct Trial {
-  /// Inconclusive also for a program that needs more than the loop has, or that would take long.
+  /// Inconclusive for a program that needs more than the loop has, or that would take long.
   Verdict verdict = Verdict::Inconclusive;
-  Rule rule = Rule::ExactlyOnce;
-  std::string report = {};
+  std::string why_inconclusive = {};
+  /// The earliest first.
+  std::vector<Violation> violations = {};
+  Start start = Start::InACallback;
+  Run run = {};
+  std::vector<WorkId> adoption_jobs = {};
 };
 
-/// Runs a program on a new loop, and judges it by the core profile's permitted orders.
-Trial try_on(const Subject& subject, const TestCase& test);
-/// The same failure, in as small a program as shows it.
-Trial shrunk_trial(const Subject& subject, const TestCase& test, const Trial& failure);
+struct TrialOptions {
+  /// Without one, it tries each that the contract permits, up to a failure.
+  std::optional<Start> start = {};
+  /// Whether a wait that is too long on a real clock has to come again before it counts.
+  bool confirms = true;
+  /// On a real clock, where each try takes as long as the program waits.
+  bool tries_long_programs_twice = true;
+  Limits limits = kSmallLimits;
+  bool detailed = false;
+  std::function<void()> on_progress = [] {};
+};
+
+Trial try_on(const CheckedLoop& loop, const TestCase& test, const TrialOptions& options = {});
+
+/// Whether a busy machine can make a loop on a real clock seem to break the rule.
+bool is_about_delay(Rule rule);
 
 }  // namespace loopcheck::kit

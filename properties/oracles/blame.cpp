@@ -125,6 +125,8 @@ Rule rule_at_difference(const Trace& expected, const Trace& actual, std::size_t 
     return profile == Profile::Node                            ? Rule::TimerPass
            : actual.events[at].time > expected.events[at].time ? Rule::TimerNotLate
                                                                : Rule::TimerOtherPairs;
+  if (is_plain_task(work.source) && actual.events[at].time > expected.events[at].time)
+    return Rule::TaskNotLate;
   return work.cited_rule;
 }
 

@@ -147,7 +147,7 @@ MaybeViolation reactions_run_in_attachment_order(const Observation& seen) {
       promise_of[event.work] = event.subject;
       if (event.subject >= last_run.size()) last_run.resize(2 * event.subject + 64);
     }
-    if (event.kind == Begin && promise_of[event.work] != kNoWork) {
+    if (event.kind == Begin && promise_of[event.work] != kNoWork && seen.ever_runs(event.work)) {
       const WorkId previous = std::exchange(last_run[promise_of[event.work]], event.work);
       if (previous > event.work) {
         std::size_t first = at;
@@ -170,7 +170,7 @@ MaybeViolation microtasks_run_in_order(const Observation& seen) {
   std::optional<Rule> early;
   for (std::size_t at = 0; const Event& event : seen.trace.events) {
     if (event.kind == Begin && seen.work(event.work).source == Source::Microtask &&
-        !microtasks.empty() && microtasks.oldest() != event.work) {
+        seen.ever_runs(event.work) && !microtasks.empty() && microtasks.oldest() != event.work) {
       const Work& job = seen.work(event.work);
       const Event& before = seen.trace.events[at - 1];
       if (!first) {
@@ -209,6 +209,10 @@ std::optional<Rule> rule_that_needs_a_checkpoint(const Observation& seen, const 
     if (seen.work(previous).source == Source::Rejection) return std::nullopt;
     return Rule::NodeRejectionReport;
   }
+  // Only HTML asks for a checkpoint between two reports.
+  if (seen.profile == Profile::Core && work.source == Source::Rejection &&
+      seen.work(previous).source == Source::Rejection)
+    return std::nullopt;
   if (work.source == Source::Error) {
     const Source thrower = seen.work(work.parent).source;
     if (seen.profile != Profile::Browser || event.kind == Resume || is_job(thrower) ||
@@ -233,7 +237,8 @@ MaybeViolation no_job_waits_for_a_task(const Observation& seen, bool cut_short) 
     if (event.kind == Begin || event.kind == Resume) {
       const std::optional<Rule> rule = rule_that_needs_a_checkpoint(seen, event, previous);
       const bool excused = rule == Rule::Drain && std::exchange(postponed, false);
-      if (rule && !excused && is_job(seen.work(previous).source) == cut_short &&
+      if (rule && !excused && !seen.waived[index_of(*rule)] &&
+          is_job(seen.work(previous).source) == cut_short &&
           !(ticks.empty() && microtasks.empty())) {
         return overtook(seen, *rule, at, ticks.empty() ? microtasks.oldest() : ticks.oldest());
       }
@@ -286,7 +291,9 @@ MaybeViolation sources_run_in_order(const Observation& seen) {
                         "ran before its port was started");
     }
     // An idle callback with a timeout may overtake.
-    if (!info_of(work.source).is_fifo || work.delay != 0) continue;
+    if (!info_of(work.source).is_fifo || work.delay != 0 ||
+        seen.waived[index_of(rule_for_fifo(work.source, seen.profile))])
+      continue;
     const std::size_t before = std::exchange(last_begin[{work.source, work.subject}], now);
     if (seen.trace.events[before].work > event.work)
       return overtook(seen, rule_for_fifo(work.source, seen.profile), before, event.work);
@@ -327,24 +334,24 @@ MaybeViolation unhandled_rejections_are_reported(const Observation& seen) {
 }
 
 constexpr auto kInvariants = std::to_array<Invariant>({
-    {"RunToCompletion", kEverywhere, callbacks_run_to_completion},
-    {"ClearedNeverRuns", kInEveryLoop, cancelled_work_never_runs},
-    {"NoCallbackLostOrRunTwice", kEverywhere, nothing_is_lost_or_repeated},
-    {"ReactionsInAttachmentOrder", kEverywhere, reactions_run_in_attachment_order},
-    {"MicrotaskFifo", kEverywhere, microtasks_run_in_order},
+    {"RunToCompletion", kEverywhere, callbacks_run_to_completion, kInEveryLoop},
+    {"ClearedNeverRuns", kInEveryLoop, cancelled_work_never_runs, kInEveryLoop},
+    {"NoCallbackLostOrRunTwice", kEverywhere, nothing_is_lost_or_repeated, kInEveryLoop},
+    {"ReactionsInAttachmentOrder", kEverywhere, reactions_run_in_attachment_order, kInEveryLoop},
+    {"MicrotaskFifo", kEverywhere, microtasks_run_in_order, kInEveryLoop},
     {"MicrotasksBeforeMacrotasks", kInEveryLoop,
-     [](const Observation& seen) { return no_job_waits_for_a_task(seen, false); }},
+     [](const Observation& seen) { return no_job_waits_for_a_task(seen, false); }, kInEveryLoop},
     {"MicrotaskQueueDrainsFully", kInEveryLoop,
-     [](const Observation& seen) { return no_job_waits_for_a_task(seen, true); }},
-    {"TicksBeforeMicrotasks", kInNode, ticks_run_between_rounds_of_microtasks},
-    {"TaskFifoPerSource", kInEveryLoop, sources_run_in_order},
+     [](const Observation& seen) { return no_job_waits_for_a_task(seen, true); }, kInEveryLoop},
+    {"TicksBeforeMicrotasks", kInNode, ticks_run_between_rounds_of_microtasks, kInEveryLoop},
+    {"TaskFifoPerSource", kInEveryLoop, sources_run_in_order, kInEveryLoop},
     {"NoTimerEarly", kInEveryLoop, no_timer_is_early},
     {"TimerOrder", kInEveryLoop, timers_keep_their_order},
     {"DeadlineOrder", kInCore, deadlines_come_in_order},
-    {"NodePhases", kInNode, phases_come_in_order},
+    {"NodePhases", kInNode, phases_come_in_order, kInNode},
     {"PostedTasksByPriority", kInBrowser, posted_tasks_go_by_priority},
     {"ExitComesLast", kInNode, exit_events_come_last},
-    {"FrameBatches", kInBrowser, frames_run_in_batches},
+    {"FrameBatches", kInBrowser, frames_run_in_batches, kInEveryLoop},
     {"UnhandledRejectionsReported", kInBothHosts, unhandled_rejections_are_reported},
 });
 

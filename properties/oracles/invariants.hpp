@@ -64,11 +64,17 @@ class Observation {
     return (sources_ >> static_cast<unsigned>(source) & 1U) != 0;
   }
   const TimerWaits& timers() const;
+  /// Leaves a job's place among the others open.
+  void pass_over(WorkId job) { runs_[job] = 0; }
 
   const Trace& trace;
   const Profile profile;
   const Entry entry;
   bool is_complete;
+  /// An invariant that guards several rules looks past these, so that they hide no other.
+  RuleSet waived;
+  /// The least time from one frame to the next, or 0 if that is not known.
+  Micros frame_period = kFramePeriod;
 
  private:
   std::vector<std::uint8_t> runs_;
@@ -80,6 +86,8 @@ struct Invariant {
   std::string_view name;
   ProfileSet profiles;
   std::optional<Violation> (*check)(const Observation&);
+  /// The profiles in which it holds of any loop, and not only of one with the pinned policy.
+  ProfileSet binds_any_loop = {};
 };
 
 /// More specific ones come first.

@@ -156,7 +156,8 @@ std::optional<Violation> frames_run_in_batches(const Observation& seen) {
   Micros frame_time = -kFramePeriod;
   for (std::size_t at = 0; at < seen.trace.events.size(); ++at) {
     const Event& event = seen.trace.events[at];
-    if (frames.follow(event) && event.time < std::exchange(frame_time, event.time) + kFramePeriod)
+    if (frames.follow(event) &&
+        event.time < std::exchange(frame_time, event.time) + seen.frame_period)
       return Violation{Rule::FrameBatch, at,
                        seen.trace.describe(event.work) + " ran in the frame that requested it"};
     if (begins_a_task(seen, event) && seen.work(event.work).source != Source::Frame &&

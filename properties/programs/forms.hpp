@@ -36,5 +36,6 @@ std::vector<Form> task_forms();
 std::vector<Form> event_forms();
 /// Long queues, long drains and long waits, and the start and end of a process.
 std::vector<Form> whole_programs();
+std::vector<Form> adapter_programs();
 
 }  // namespace loopcheck

@@ -23,6 +23,8 @@ struct GeneratorOptions {
   int longest_delay = 20;
   /// Leaves out the fixed programs that queue more timers or immediates than this.
   int most_queued_tasks = INT32_MAX;
+  /// Adds the fixed programs on what C++ loops get wrong.
+  bool is_for_an_adapter = false;
 };
 
 /// A pure function of its arguments. Every program ends, and unless fatal errors are among the

@@ -153,30 +153,28 @@ bool is_valid(const TestCase& test) {
 /// Parsing would take most of a fuzzer's time. It reads the same few thousand inputs again and
 /// again, and otherwise only the text that was made last.
 struct Memo {
-  std::optional<Profile> profile;
   std::unordered_map<std::string, std::optional<TestCase>> read;
   std::pair<std::string, std::optional<TestCase>> made;
 };
 
-Memo& memo_for(const GeneratorOptions& options) {
+Memo& thread_memo() {
   constexpr std::size_t kMostKept = 8000;
   thread_local Memo memo;
-  if (memo.profile != options.profile || memo.read.size() > kMostKept)
-    memo = {options.profile, {}, {}};
+  if (memo.read.size() > kMostKept) memo = {};
   return memo;
 }
 
 template <class Change>
 std::string first_valid(std::string_view input, Random& random, std::size_t most_bytes,
                         const GeneratorOptions& options, Change change) {
-  const std::optional<TestCase> original = read_input(input, options);
+  const std::optional<TestCase> original = read_input(input);
   for (int attempt = 0; attempt < 20; ++attempt) {
     TestCase changed = original && attempt < 10 ? *original : small_case(random, options);
     if (original && attempt < 10) change(changed);
     if (!is_valid(changed)) continue;
     std::string text = write_case("", {.profile = changed.profile}, print(changed.program));
     if (text.size() > most_bytes) continue;
-    memo_for(options).made = {text, std::move(changed)};
+    thread_memo().made = {text, std::move(changed)};
     return text;
   }
   return {};
@@ -184,10 +182,9 @@ std::string first_valid(std::string_view input, Random& random, std::size_t most
 
 }  // namespace
 
-std::optional<TestCase> parse_input(std::string_view input, const GeneratorOptions& options) {
+std::optional<TestCase> parse_input(std::string_view input) {
   try {
-    TestCase test{parse(input), options.profile.value_or(
-                                    read_directives(input).profile.value_or(Profile::Browser))};
+    TestCase test{parse(input), read_directives(input).profile.value_or(Profile::Browser)};
     if (is_valid(test)) return test;
     test.entry = Entry::Module;
     return test.profile == Profile::Node && is_valid(test) ? std::optional(test) : std::nullopt;
@@ -196,13 +193,13 @@ std::optional<TestCase> parse_input(std::string_view input, const GeneratorOptio
   }
 }
 
-std::optional<TestCase> read_input(std::string_view input, const GeneratorOptions& options) {
-  Memo& memo = memo_for(options);
+std::optional<TestCase> read_input(std::string_view input) {
+  Memo& memo = thread_memo();
   if (memo.made.second && memo.made.first == input) return memo.made.second;
   const auto [entry, is_new] = memo.read.try_emplace(std::string(input));
   if (!is_new) return entry->second;
   // A copy has no room to spare.
-  const std::optional<TestCase> parsed = parse_input(input, options);
+  const std::optional<TestCase> parsed = parse_input(input);
   return entry->second = parsed;
 }
 
@@ -221,7 +218,7 @@ std::string mutate(std::string_view input, std::uint64_t seed, std::size_t most_
 std::string cross_over(std::string_view first, std::string_view second, std::uint64_t seed,
                        std::size_t most_bytes, const GeneratorOptions& options) {
   Random random(seed, 1);
-  const std::optional<TestCase> donor = read_input(second, options);
+  const std::optional<TestCase> donor = read_input(second);
   return first_valid(first, random, most_bytes, options, [&](TestCase& test) {
     if (donor) Mutator(test.program, random).splice_from(donor->program);
   });

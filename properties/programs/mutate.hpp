@@ -22,10 +22,10 @@ inline std::size_t copy_text(const std::string& text, std::uint8_t* out) {
 }
 
 /// Nothing if the input is not a valid program. It is a module if it cannot be a script.
-std::optional<TestCase> parse_input(std::string_view input, const GeneratorOptions& options);
+std::optional<TestCase> parse_input(std::string_view input);
 /// The same, but quick for a text that was read or made before. A tree that was made may differ
 /// from what its text parses as, so a failure has to be confirmed with parse_input.
-std::optional<TestCase> read_input(std::string_view input, const GeneratorOptions& options);
+std::optional<TestCase> read_input(std::string_view input);
 
 /// The result is a valid program of at most `most_bytes`, or empty if none fits. An input that is
 /// not valid gives way to a generated one.

@@ -102,8 +102,8 @@ std::vector<FixedProgram> fixed_programs(const GeneratorOptions& options) {
     }
   }
   std::vector<FixedProgram> programs;
-  for (const Form& place : all_places()) {
-    for (const Form& form : all_forms()) {
+  const auto add = [&](const std::vector<Form>& forms, const Form& place) {
+    for (const Form& form : forms) {
       if (form.use != Form::Use::Everywhere && !place.name.empty()) continue;
       if (form.queued_tasks > options.most_queued_tasks) continue;
       for (const auto& [profile, features] : hosts) {
@@ -112,7 +112,10 @@ std::vector<FixedProgram> fixed_programs(const GeneratorOptions& options) {
           programs.push_back(program);
       }
     }
-  }
+  };
+  static const std::vector<Form> for_adapters = adapter_programs();
+  if (options.is_for_an_adapter) add(for_adapters, all_places().front());
+  for (const Form& place : all_places()) add(all_forms(), place);
   return programs;
 }
 

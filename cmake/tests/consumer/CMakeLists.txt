@@ -21,4 +21,11 @@ if(LOOPCHECK_KIT)
   add_executable(suite suite.cpp)
   target_include_directories(suite PRIVATE ${EXAMPLES}/adapters)
   target_link_libraries(suite PRIVATE loopcheck::gtest GTest::gtest_main)
+
+  add_executable(command ${EXAMPLES}/adapters/command.cpp)
+  target_link_libraries(command PRIVATE loopcheck::command)
+
+  add_executable(fuzzer ${EXAMPLES}/adapters/fuzz_target.cpp)
+  target_compile_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE loopcheck::adapter -fsanitize=fuzzer)
 endif()

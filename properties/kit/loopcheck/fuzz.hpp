@@ -5,7 +5,9 @@
 
 namespace loopcheck::kit {
 
-/// Runs a program on the loop, and aborts with a report if it breaks a rule.
+/// Names the loop whose findings are shrunk.
+bool choose_fuzzed(const Subject& subject);
+/// Runs a program on the loop, and aborts if it breaks a rule.
 int fuzz_one(const Subject& subject, const std::uint8_t* data, std::size_t size);
 std::size_t fuzz_mutate(const Subject& subject, std::uint8_t* data, std::size_t size,
                         std::size_t most, unsigned seed);
@@ -18,6 +20,8 @@ std::size_t fuzz_cross_over(const Subject& subject, const std::uint8_t* first,
 
 /// Defines libFuzzer's entry points. Inputs are programs, so a crash file can be read.
 #define LOOPCHECK_FUZZ_TARGET(Adapter)                                                          \
+  [[maybe_unused]] static const bool loopcheck_fuzzes =                                         \
+      ::loopcheck::kit::choose_fuzzed(::loopcheck::kit::kSubject<Adapter>);                     \
   extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {           \
     return ::loopcheck::kit::fuzz_one(::loopcheck::kit::kSubject<Adapter>, data, size);         \
   }                                                                                             \

@@ -1,4 +1,4 @@
-#include "cli/files.hpp"
+#include "properties/campaign/source_file.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "model/syntax/parse.hpp"
 #include "model/text.hpp"
 
-namespace loopcheck::cli {
+namespace loopcheck {
 
 namespace fs = std::filesystem;
 
@@ -72,7 +72,10 @@ std::string SourceFile::annotate(Position position, std::string_view message) co
 }
 
 LoadedProgram::LoadedProgram(const ProgramOptions& options)
-    : source(SourceFile::read(options.file, kMaxSourceBytes)) {
+    : LoadedProgram(SourceFile::read(options.file, kMaxSourceBytes), options) {}
+
+LoadedProgram::LoadedProgram(SourceFile file, const ProgramOptions& options)
+    : source(std::move(file)) {
   source.checked([&] {
     program = parse(source.bytes);
     directives = read_directives(source.bytes);
@@ -80,7 +83,7 @@ LoadedProgram::LoadedProgram(const ProgramOptions& options)
     std::optional<Profile> chosen = options.profile ? options.profile : directives.profile;
     if (!chosen) chosen = profile_decided_by_names(executable);
     profile_is_a_guess = !chosen;
-    profile = chosen.value_or(Profile::Browser);
+    profile = chosen.value_or(options.usual_profile);
     require_profile(executable, profile);
   });
 }
@@ -101,35 +104,27 @@ void LoadedProgram::explain_ending(const Run& run) const {
   if (!run.message.empty()) fmt::print(stderr, "{}\n", source.annotate(run.position, run.message));
 }
 
+std::vector<fs::path> programs_below(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_directory() &&
+        (entry.path().extension() == ".js" || entry.path().extension() == ".mjs"))
+      files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 std::vector<fs::path> cases_in(const std::vector<fs::path>& paths) {
   std::vector<fs::path> cases;
   for (const fs::path& path : paths) {
-    const auto count = std::ssize(cases);
-    if (!fs::is_directory(path)) {
-      cases.push_back(path);
-      continue;
-    }
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-      if (!entry.is_directory() &&
-          (entry.path().extension() == ".js" || entry.path().extension() == ".mjs"))
-        cases.push_back(entry);
-    }
-    if (std::ssize(cases) == count)
+    const std::vector<fs::path> files =
+        fs::is_directory(path) ? programs_below(path) : std::vector{path};
+    if (files.empty())
       throw UsageError(path.string() + ": error: there is no .js or .mjs file in this folder");
-    std::sort(cases.begin() + count, cases.end());
+    cases.insert(cases.end(), files.begin(), files.end());
   }
   return cases;
-}
-
-EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const Run& pinned) {
-  constexpr std::size_t kMaxLogBytes = std::size_t{256} << 20;
-  const SourceFile log = SourceFile::read(path, kMaxLogBytes);
-  constexpr std::ptrdiff_t kMaxLogLines = 4'000'000;
-  if (std::ranges::count(log.bytes, '\n') > kMaxLogLines)
-    throw UsageError(
-        fmt::format("{}: error: the log is over the limit of {} lines", log.name, kMaxLogLines));
-  return {split_lines(to_utf8(log.checked([&] { return decode_text_file(log.bytes); }))),
-          loaded.program, pinned};
 }
 
 std::string printable(std::string_view text) {
@@ -143,4 +138,4 @@ std::string printable(std::string_view text) {
   return to_utf8(shown);
 }
 
-}  // namespace loopcheck::cli
+}  // namespace loopcheck

@@ -1,13 +1,32 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 
-#include "cli/commands.hpp"
 #include "model/case_file.hpp"
-#include "properties/oracles/engine_log.hpp"
+#include "model/input_error.hpp"
+#include "model/run.hpp"
 
-namespace loopcheck::cli {
+// Reading the programs and cases that users name.
+namespace loopcheck {
+
+/// Bad usage or input. The message is complete, with its place if it has one.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct ProgramOptions {
+  /// "-" is standard input.
+  std::string file = {};
+  std::optional<Profile> profile = {};
+  Limits limits = {};
+  /// For a search of the permitted orders.
+  std::optional<std::chrono::duration<double>> timeout = {};
+  /// For a program that does not say.
+  Profile usual_profile = Profile::Browser;
+};
 
 /// A file as the user named it, with its bytes.
 struct SourceFile {
@@ -34,8 +53,9 @@ struct SourceFile {
 class LoadedProgram {
  public:
   /// The profile is the option's, the file's `// @profile`, the one that its names decide, or else
-  /// the browser's.
+  /// the usual one.
   explicit LoadedProgram(const ProgramOptions& options);
+  LoadedProgram(SourceFile file, const ProgramOptions& options);
   LoadedProgram(const LoadedProgram&) = delete;
   LoadedProgram& operator=(const LoadedProgram&) = delete;
   ~LoadedProgram() = default;
@@ -55,9 +75,8 @@ class LoadedProgram {
   bool profile_is_a_guess = false;
 };
 
-/// What an engine printed when it ran the program.
-EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const Run& pinned);
-
+/// The .js and .mjs files in and below a folder, sorted.
+std::vector<std::filesystem::path> programs_below(const std::filesystem::path& folder);
 /// The files named, and the .js and .mjs files in and below the folders named.
 std::vector<std::filesystem::path> cases_in(const std::vector<std::filesystem::path>& paths);
 
@@ -67,4 +86,4 @@ std::vector<std::filesystem::path> cases_in(const std::vector<std::filesystem::p
 /// Control characters in a user's text would act on the terminal.
 std::string printable(std::string_view text);
 
-}  // namespace loopcheck::cli
+}  // namespace loopcheck

@@ -1,0 +1,5 @@
+#include <loopcheck/command.hpp>
+
+#include "cli/tests/faulty_loop.hpp"
+
+LOOPCHECK_COMMAND(FaultyLoop);

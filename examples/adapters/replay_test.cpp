@@ -1,0 +1,5 @@
+#include <loopcheck/gtest.hpp>
+
+#include "page_loop.hpp"
+
+LOOPCHECK_TEST_CASES(Page, PageLoop, "cases");

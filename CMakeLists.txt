@@ -7,6 +7,7 @@ cmake_dependent_option(LOOPCHECK_CLI "Build the loopcheck command" ${PROJECT_IS_
 cmake_dependent_option(LOOPCHECK_TESTS "Build the tests and examples" ON LOOPCHECK_CLI OFF)
 cmake_dependent_option(LOOPCHECK_FUZZERS "Build the fuzz targets; needs Clang" OFF LOOPCHECK_KIT OFF)
 cmake_dependent_option(LOOPCHECK_BENCHMARKS "Build the benchmarks" OFF LOOPCHECK_KIT OFF)
+option(LOOPCHECK_SELF_CONTAINED "Link the command to no shared library but the C library" OFF)
 set(LOOPCHECK_SANITIZERS "" CACHE STRING "Sanitizers for all targets, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build pkg-config libfmt-dev libcli11-dev nlohmann-json3-dev
-  libboost-dev libboost-filesystem-dev libcpp-httplib-dev libgtest-dev librapidcheck-dev
+  libboost-dev libboost-filesystem-dev libgtest-dev librapidcheck-dev
   libuv1-dev libasio-dev libev-dev libevent-dev libglib2.0-dev)
 
 # Installs those of the Debian packages that are missing.

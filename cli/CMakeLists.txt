@@ -21,6 +21,7 @@ endif()
 
 add_executable(loopcheck
   baseline.cpp
+  bug_report.cpp
   conform.cpp
   conform_report.cpp
   corpus.cpp
@@ -32,6 +33,10 @@ add_executable(loopcheck
   verify.cpp)
 target_link_libraries(loopcheck PRIVATE
   loopcheck::command loopcheck::engines loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+if(LOOPCHECK_SELF_CONTAINED)
+  target_link_options(loopcheck PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 # The command finds its corpus relative to itself, in the build tree as when installed.
 set(corpus_dir ${CMAKE_INSTALL_DATADIR}/loopcheck/corpus)

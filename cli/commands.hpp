@@ -8,6 +8,7 @@
 #include "properties/campaign/campaign.hpp"
 #include "properties/campaign/saving.hpp"
 #include "properties/campaign/source_file.hpp"
+#include "reference/waivers.hpp"
 
 // Each command returns the process's exit code, or throws UsageError.
 namespace loopcheck::cli {
@@ -16,14 +17,18 @@ enum ExitCode : std::uint8_t { kPass = 0, kFail = 1, kBadInput = 2, kInconclusiv
 
 struct ReportOptions {
   bool json = false;
+  bool markdown = false;
   std::filesystem::path junit;
   std::filesystem::path out = kFailureFolder;
 };
 
 struct EngineOptions {
-  std::string engine;
+  std::string engine = {};
   std::string binary;
   std::filesystem::path preload;
+  std::vector<std::string> flags;
+  std::string transform;
+  RuleSet waived;
   std::string baseline;
   bool updates_baseline = false;
   bool strict = false;
@@ -37,13 +42,19 @@ struct EngineOptions {
   std::vector<std::filesystem::path> files;
 };
 
+/// What a log is held to.
+struct Leniency {
+  bool strict = false;
+  Waivers waivers = {};
+};
+
 struct ExplainOptions {
   std::filesystem::path html;
   /// What to set beside the reference, if anything: the optimized scheduler, a fault, or a log.
   bool compare = false;
   std::string fault;
   std::string log_file;
-  bool strict = false;
+  Leniency leniency;
 };
 
 /// The optimized scheduler, or the named fault.
@@ -62,7 +73,7 @@ int shrink_on_engine(const ProgramOptions& program, const EngineOptions& options
                      const Workload& workload, const std::filesystem::path& out);
 int rules(bool json);
 int faults(const Workload& workload, bool json);
-int orders(const ProgramOptions& options, bool strict, bool json);
-int check(const ProgramOptions& options, const std::string& log_file, bool strict);
+int orders(const ProgramOptions& options, const Leniency& leniency, bool json);
+int check(const ProgramOptions& options, const std::string& log_file, const Leniency& leniency);
 
 }  // namespace loopcheck::cli

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/conform_report.hpp"
 #include "properties/campaign/source_file.hpp"
@@ -13,6 +14,8 @@ std::optional<std::string> why_it_cannot_run(const LoadedProgram& loaded, const 
   const bool is_for_any = loaded.profile_is_a_guess || loaded.profile == Profile::Ecmascript;
   if (!is_for_any && loaded.profile != engine.profile)
     return fmt::format("it is for the {} profile", name_of(loaded.profile));
+  if (loaded.executable.entry == Entry::Module && !engine.launch.runs_at_the_top_level())
+    return "it is a module, and the preload starts the programs";
   try {
     require_profile(loaded.executable, engine.profile);
   } catch (const InputError& error) {
@@ -48,8 +51,7 @@ void read_programs(ConformRun& run) {
 
 ConformRun prepare(const EngineOptions& options, const BaselineFile& baseline, Workload workload) {
   baseline.fill_in(options, workload);
-  Engine engine = find_engine({options.engine, options.binary, options.preload,
-                               workload.generator.profile, workload.timeout, workload.interrupted});
+  Engine engine = engine_for(options, workload.generator.profile, workload);
   baseline.require_same(engine);
   for (const FeatureInfo& info : feature_catalogue()) {
     if (options.without.has(info.feature) && info.profiles.has(engine.profile))
@@ -76,6 +78,17 @@ int update_baseline(const std::filesystem::path& path, const ConformReport& repo
 }
 
 }  // namespace
+
+Engine engine_for(const EngineOptions& options, std::optional<Profile> profile,
+                  const Workload& workload) {
+  Engine engine = find_engine({options.engine, options.binary, options.preload, options.flags,
+                               options.transform, options.waived, profile, workload.timeout,
+                               workload.interrupted});
+  if (options.strict && engine.waivers.any())
+    throw UsageError(
+        "loopcheck: --strict takes no waivers, and the preload has some or a synchronous clock");
+  return engine;
+}
 
 int conform(const EngineOptions& options, const Workload& workload, const ReportOptions& report) {
   std::vector<std::filesystem::path> inputs = cases_in(options.files);
@@ -110,7 +123,9 @@ int conform(const EngineOptions& options, const Workload& workload, const Report
   run->seconds = stopwatch.seconds();
 
   const ConformReport outcome = report_on(*run, report.out);
-  fmt::print("{}", report.json ? to_text(outcome.json) : outcome.text);
+  if (report.markdown) fmt::print("{}", fmt::join(outcome.bug_reports, "\n"));
+  fmt::print(report.markdown ? stderr : stdout, "{}",
+             report.json ? to_text(outcome.json) : outcome.text);
   const int exit_code = options.updates_baseline ? update_baseline(options.baseline, outcome)
                                                  : exit_code_of(outcome.verdict);
   return with_junit(

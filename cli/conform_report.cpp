@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cli/bug_report.hpp"
 #include "model/syntax/print.hpp"
 #include "properties/campaign/source_file.hpp"
 
@@ -13,6 +14,18 @@ using namespace engines;
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::vector<std::string_view> ids_of(const RuleSet& rules) {
+  std::vector<std::string_view> ids;
+  for (const RuleInfo& info : rule_catalogue()) {
+    if (rules[index_of(info.rule)]) ids.push_back(info.id);
+  }
+  return ids;
+}
+
+std::string waive_option(const RuleSet& rules) {
+  return rules.none() ? "" : fmt::format(" --waive {}", fmt::join(ids_of(rules), ","));
 }
 
 class Reporter {
@@ -57,8 +70,12 @@ class Reporter {
              {"profile", name_of(engine_.profile)},
              {"profile_was_chosen", workload_.generator.profile.has_value()},
              {"preload", request_.preload.empty() ? Json() : Json(request_.preload.string())},
+             {"transform", request_.transform.empty() ? Json() : Json(request_.transform)},
+             {"flags", request_.flags},
+             {"packages", engine_.packages},
              {"replaced", engine_.replaced},
              {"fake_clock", engine_.has_fake_clock},
+             {"synchronous", engine_.waivers.synchronous.any()},
              {"strict", request_.strict},
              {"seed", workload_.seed},
              {"programs", result_.programs},
@@ -83,6 +100,17 @@ class Reporter {
           "Preload:  {}, which replaced {}{}\n", request_.preload.string(),
           engine_.replaced.empty() ? "nothing" : fmt::to_string(fmt::join(engine_.replaced, ", ")),
           engine_.has_fake_clock ? ", and has a fake clock" : "");
+    }
+    if (!request_.flags.empty())
+      setting_ += fmt::format("Flags:    {}\n", fmt::join(request_.flags, " "));
+    if (!request_.transform.empty()) setting_ += "Lowered:  " + request_.transform + "\n";
+    if (!engine_.packages.empty())
+      setting_ += fmt::format("Packages: {}\n", fmt::join(engine_.packages, ", "));
+    if (engine_.waivers.synchronous.any())
+      setting_ += "Waived:   microtasks between timers, since the clock is synchronous\n";
+    for (const std::string_view rule : ids_of(engine_.waivers.rules)) {
+      json_["waivers"].push_back(rule);
+      setting_ += fmt::format("Waived:   {}, as asked\n", rule);
     }
     for (const auto& [feature, reason] : engine_.left_out) {
       json_["left_out"][info_of(feature).name] = reason;
@@ -112,10 +140,20 @@ class Reporter {
     std::string command = fmt::format("loopcheck {} --engine {}", name, shell_word(engine_.name));
     if (!request_.binary.empty()) command += " --binary " + shell_word(request_.binary);
     if (!request_.preload.empty()) command += " --preload " + shell_word(request_.preload);
+    for (const std::string& flag : request_.flags) command += " " + shell_word("--flag=" + flag);
+    if (!request_.transform.empty()) command += " --transform " + shell_word(request_.transform);
+    command += waive_option(request_.waived);
     if (workload_.generator.profile)
       command += fmt::format(" --profile {}", name_of(engine_.profile));
     if (workload_.timeout) command += fmt::format(" --timeout {}", workload_.timeout->count());
     return request_.strict ? command + " --strict" : command;
+  }
+
+  /// For a command that gets only the log, and not the preload.
+  std::string leniency_options() const {
+    return request_.strict ? " --strict"
+                           : waive_option(engine_.waivers.rules) +
+                                 (engine_.waivers.synchronous.any() ? " --synchronous" : "");
   }
 
   std::string replay_command(const Sighting& sighting, const std::string& file) const {
@@ -176,6 +214,9 @@ class Reporter {
     if (fails) {
       json["level"] = name_of(info_of(rule).level);
       json["symptom"] = name_of(assessment.signature.symptom);
+      const Standalone standalone = standalone_of(engine_, request_.transform, sighting);
+      json["standalone"] = {{"files", standalone.files}, {"command", standalone.command}};
+      json["markdown"] = bug_report(engine_, sighting, standalone, note_on(sighting));
     }
     if (!sighting.name.empty()) json["name"] = sighting.name;
     if (sighting.is_partly_shrunk) json["partly_shrunk"] = true;
@@ -202,7 +243,7 @@ class Reporter {
           fmt::format("Saved:   {}\nReplay:  {}\nExplain: loopcheck explain {} --log {}{} --html "
                       "failure.html\n",
                       saved->string(), replay_command(sighting, *saved), shell_word(*saved),
-                      shell_word(log_file), request_.strict ? " --strict" : ""));
+                      shell_word(log_file), leniency_options()));
       if (sighting.is_partly_shrunk)
         text += printable(fmt::format("Shrinking stopped early. To go on: {} {}\n",
                                       engine_command("shrink"), shell_word(*saved)));
@@ -213,6 +254,7 @@ class Reporter {
 
   std::string add_finding(const EngineFinding& finding) {
     std::string text = add_sighting(json_["failures"], finding.example, finding.count);
+    report_.bug_reports.push_back(json_["failures"].back()["markdown"]);
     for (const EngineFinding& variant : finding.variants) {
       Json& variants = json_["failures"].back()["variants"];
       add_sighting(variants, variant.example, variant.count);
@@ -238,18 +280,23 @@ class Reporter {
   }
 
   std::string add_differences() {
-    json_["differences"] = Json::object();
-    std::vector<std::string> parts;
-    std::uint64_t total = 0;
-    for (const auto& [rule, count] : result_.differences) {
-      json_["differences"][name_of(rule)] = count;
-      parts.push_back(fmt::format("{} {}", name_of(rule), grouped(count)));
-      total += count;
-    }
-    if (total == 0) return "";
-    return fmt::format(
-        "Differs from Node in ways that nothing promises, which --strict shows: {} ({})\n",
-        counted(total, "program"), fmt::join(parts, ", "));
+    json_["differences"] = json_["cut_at_a_waiver"] = Json::object();
+    const auto line = [&](bool of_waivers, const char* key, std::string_view heading) {
+      std::vector<std::string> parts;
+      std::uint64_t total = 0;
+      for (const auto& [rule, count] : result_.differences) {
+        if (engine_.waivers.has(rule) != of_waivers) continue;
+        json_[key][name_of(rule)] = count;
+        parts.push_back(fmt::format("{} {}", name_of(rule), grouped(count)));
+        total += count;
+      }
+      return total == 0 ? ""
+                        : fmt::format("{}: {} ({})\n", heading, counted(total, "program"),
+                                      fmt::join(parts, ", "));
+    };
+    return line(false, "differences",
+                "Differs from Node in ways that nothing promises, which --strict shows") +
+           line(true, "cut_at_a_waiver", "Followed only up to a waived rule");
   }
 
   std::string add_known() {

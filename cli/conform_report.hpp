@@ -4,6 +4,10 @@
 
 namespace loopcheck::cli {
 
+/// Throws UsageError or EngineError.
+engines::Engine engine_for(const EngineOptions& options, std::optional<Profile> profile,
+                           const Workload& workload);
+
 /// A run of conform, from what was asked to what came of it.
 struct ConformRun {
   const EngineOptions& request;
@@ -27,6 +31,8 @@ struct ConformReport {
   /// What was judged, and what was not.
   std::string scope;
   std::vector<TestResult> tests;
+  /// In Markdown, one for each finding.
+  std::vector<std::string> bug_reports;
 };
 
 /// Also saves the reproducers.

@@ -69,7 +69,7 @@ int explain(const ProgramOptions& program, const ExplainOptions& options) {
   if (program.file == "-" && options.log_file == "-")
     throw UsageError("loopcheck: only one of FILE and --log can be standard input");
   const LoadedProgram loaded(program);
-  SearchOptions search = search_options(program, options.strict);
+  SearchOptions search = search_options(program, options.leniency);
   search.detailed = true;
   Explanation explanation{loaded};
   Verdict verdict = Verdict::Pass;

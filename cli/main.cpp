@@ -1,7 +1,10 @@
 // The `loopcheck` command. Each subcommand is in a file of its own, which knows nothing of CLI11.
+#include <fmt/format.h>
+
 #include <sstream>
 
 #include "cli/command_line.hpp"
+#include "engines/known_engines.hpp"
 
 namespace loopcheck::cli {
 namespace {
@@ -67,26 +70,28 @@ class Commands : public CommandLine {
 
     CLI::App& listing =
         command("orders", "List every output that the rules permit", "race.js --profile node",
-                [this] { return orders(program_, strict_, report_.json); });
+                [this] { return orders(program_, leniency_, report_.json); });
     add_program(listing);
-    add_strict(listing);
+    add_leniency(listing);
+    add_synchronous(listing);
     add_search_time(listing);
     add_json(listing);
 
     CLI::App& checking = command("check", "Is a log an output that the rules permit?",
                                  "race.js output.txt --profile node",
-                                 [this] { return check(program_, log_file_, strict_); });
+                                 [this] { return check(program_, log_file_, leniency_); });
     add_program(checking);
     checking.add_option("LOG", log_file_, "What an engine printed; - is standard input")
         ->required();
-    add_strict(checking);
+    add_leniency(checking);
+    add_synchronous(checking);
     add_search_time(checking);
 
     CLI::App& explaining =
         command("explain", "Show a run step by step, with the rule behind each step",
                 "puzzle.js --html puzzle.html", [this] {
                   explain_.fault = fault_;
-                  explain_.strict = strict_;
+                  explain_.leniency = leniency_;
                   return explain(program_, explain_);
                 });
     add_program(explaining);
@@ -100,21 +105,23 @@ class Commands : public CommandLine {
         ->type_name("FILE")
         ->excludes(comparing)
         ->excludes(add_fault(explaining));
-    add_strict(explaining);
+    add_leniency(explaining);
+    add_synchronous(explaining);
     add_search_time(explaining);
 
     CLI::App& shrinking = command(
         "shrink", "Shrink a failing program, and save it as a corpus case",
         "crash.js --command 'my-runtime {}'", [this] {
-          engine_.strict = strict_;
+          engine_.strict = leniency_.strict;
+          engine_.waived = leniency_.waivers.rules;
           return engine_.engine.empty()
                      ? shrink(program_, fault_, shrink_command_, interruptible(), report_.out)
                      : shrink_on_engine(program_, engine_, interruptible(), report_.out);
         });
     add_program(shrinking);
     CLI::Option* injected = add_fault(shrinking);
-    CLI::Option* engine = add_engine(shrinking)->excludes(injected);
-    add_strict(shrinking);
+    CLI::Option* engine = add_engine(shrinking, true)->excludes(injected);
+    add_leniency(shrinking);
     shrinking
         .add_option("--command", shrink_command_,
                     "Keep this command failing or hanging; {} stands for the file")
@@ -126,9 +133,11 @@ class Commands : public CommandLine {
   }
 
   void add_conform() {
-    CLI::App& app = command("conform", "Judge a real runtime, browser or library",
+    CLI::App& app = command("conform", "Judge a real runtime, browser or library; Node by default",
                             "--engine node --preload fake-timers.cjs --programs 1000", [this] {
-                              engine_.strict = strict_;
+                              engine_.strict = leniency_.strict;
+                              engine_.waived = leniency_.waivers.rules;
+                              if (engine_.engine.empty()) engine_.engine = "node";
                               const CLI::App& given = *app_.get_subcommands().front();
                               engine_.has_seed = given.count("--seed") > 0;
                               engine_.has_amount =
@@ -139,7 +148,7 @@ class Commands : public CommandLine {
                             });
     app.add_option("FILE", engine_.files,
                    "Programs, or folders of them, to run in place of generated ones");
-    add_engine(app)->required();
+    add_engine(app, false);
     CLI::Option* baseline =
         app.add_option("--baseline", engine_.baseline,
                        "An earlier --json report: run its programs, and accept its failures")
@@ -149,22 +158,33 @@ class Commands : public CommandLine {
         ->needs(baseline);
     add_seconds(app, "--timeout", workload_.timeout,
                 "For the engine to start, and a program to end (default: from its start-up)");
-    add_strict(app);
+    add_leniency(app);
     add_workload(app);
+    app.add_flag("--markdown", report_.markdown,
+                 "Print each finding as a bug report that stands alone")
+        ->excludes("--json");
     app.get_option("--jobs")->description(
         "Engine processes at a time (default: three for each core, or a browser for every two)");
   }
 
-  CLI::Option* add_engine(CLI::App& app) {
+  CLI::Option* add_engine(CLI::App& app, bool is_needed) {
     CLI::Option* engine = app.add_option(
         "--engine", engine_.engine,
-        "node, bun, deno, qjs, chromium, firefox, or a command with {} for the file");
-    app.add_option("--binary", engine_.binary, "The engine's executable (default: from PATH)")
-        ->type_name("PATH")
-        ->needs(engine);
-    app.add_option("--preload", engine_.preload, "A CommonJS script to run before each program")
-        ->type_name("FILE")
-        ->needs(engine);
+        fmt::format("{}, or a command with {{}} for the file", engines::kEngineNames));
+    const auto add = [&](const std::string& name, auto& value, const std::string& help,
+                         const std::string& type) {
+      CLI::Option* option = app.add_option(name, value, help)->type_name(type);
+      return is_needed ? option->needs(engine) : option;
+    };
+    add("--binary", engine_.binary, "The engine's executable (default: from PATH)", "PATH");
+    add("--flag", engine_.flags, "An argument for the engine, as in --flag=--jitless", "WORD")
+        ->allow_extra_args(false);
+    add("--preload", engine_.preload, "A script or ES module to run before the programs", "FILE");
+    add("--transform", engine_.transform, "A command that prints the program at {} lowered",
+        "COMMAND");
+    app.add_option("--temp-dir", "For an engine that cannot see the temporary folder")
+        ->check(CLI::ExistingDirectory)
+        ->each([](const std::string& folder) { setenv("TMPDIR", folder.c_str(), 1); });
     return engine;
   }
 
@@ -220,16 +240,42 @@ class Commands : public CommandLine {
         .add_option("--inject", fault_, "Use a faulty scheduler in place of the optimized one")
         ->type_name("FAULT");
   }
-  void add_strict(CLI::App& app) {
-    app.add_flag("--strict", strict_, "Drop the waivers, and fail any difference from Node");
+  void add_leniency(CLI::App& app) {
+    CLI::Option* strict =
+        app.add_flag("--strict", leniency_.strict,
+                     "Drop the browsers' waivers, and fail any difference from Node");
+    app.add_option("--waive",
+                   "Rules that the engine or library does not promise, such as drain,job-fifo")
+        ->type_name("RULE")
+        ->delimiter(',')
+        ->take_all()
+        ->excludes(strict)
+        ->each([this](const std::string& name) {
+          const std::optional<Rule> rule = rule_named(name);
+          if (!rule)
+            throw CLI::ValidationError("`" + name + "` is no rule; `loopcheck rules` lists them");
+          leniency_.waivers.rules.set(index_of(*rule));
+        });
   }
+  void add_synchronous(CLI::App& app) {
+    app.add_flag_callback(
+           "--synchronous",
+           [this] {
+             for (const Source source :
+                  {Source::Timer, Source::Immediate, Source::Frame, Source::Idle})
+               leniency_.waivers.make_synchronous(source);
+           },
+           "As under a synchronous fake clock, with no microtasks between timers")
+        ->excludes("--strict");
+  }
+
   EngineOptions engine_;
   std::string shrink_command_;
   std::filesystem::path folder_;
   std::string fault_;
   std::string scheduler_;
   std::string log_file_;
-  bool strict_ = false;
+  Leniency leniency_;
 };
 
 }  // namespace

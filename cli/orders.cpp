@@ -68,11 +68,11 @@ void print_orders(const Orders& result, const std::set<Rule>& choices) {
 
 }  // namespace
 
-int orders(const ProgramOptions& options, bool strict, bool json) {
+int orders(const ProgramOptions& options, const Leniency& leniency, bool json) {
   const LoadedProgram loaded(options);
   Orders result =
       run_pinned(loaded, options.limits).ran_to_its_end()
-          ? list_orders(loaded.executable, loaded.profile, search_options(options, strict))
+          ? list_orders(loaded.executable, loaded.profile, search_options(options, leniency))
           : Orders{{}, "the program does not end within its budget"};
   if (!result.why_incomplete.empty()) keep_a_sample(result);
   std::set<Rule> choices;
@@ -93,7 +93,7 @@ int orders(const ProgramOptions& options, bool strict, bool json) {
   return result.why_incomplete.empty() ? kPass : kInconclusive;
 }
 
-int check(const ProgramOptions& options, const std::string& log_file, bool strict) {
+int check(const ProgramOptions& options, const std::string& log_file, const Leniency& leniency) {
   if (options.file == "-" && log_file == "-")
     throw UsageError("loopcheck: only one of FILE and LOG can be standard input");
   const LoadedProgram loaded(options);
@@ -103,10 +103,13 @@ int check(const ProgramOptions& options, const std::string& log_file, bool stric
   if (!pinned.ran_to_its_end()) return kInconclusive;
 
   const Judgement judgement =
-      judge(loaded.executable, loaded.profile, log, search_options(options, strict));
+      judge(loaded.executable, loaded.profile, log, search_options(options, leniency));
   if (judgement.verdict == Verdict::Pass) {
     fmt::print("PASS: the log is a permitted order in the {} profile\n", name_of(loaded.profile));
-    if (judgement.difference)
+    if (judgement.difference && leniency.waivers.has(*judgement.difference)) {
+      fmt::print("It was followed only up to where it breaks {}, which is waived\n",
+                 name_of(*judgement.difference));
+    } else if (judgement.difference)
       fmt::print("Differs from Node in a way that nothing promises, which --strict shows: {}\n",
                  name_of(*judgement.difference));
     return kPass;

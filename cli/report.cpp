@@ -122,8 +122,9 @@ EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const R
           loaded.program, pinned};
 }
 
-SearchOptions search_options(const ProgramOptions& options, bool strict) {
-  SearchOptions search{.strict = strict, .limits = options.limits};
+SearchOptions search_options(const ProgramOptions& options, const Leniency& leniency) {
+  SearchOptions search{
+      .strict = leniency.strict, .waivers = leniency.waivers, .limits = options.limits};
   const std::chrono::duration<double> time = options.timeout.value_or(kSearchTime);
   search.budget = static_cast<std::uint64_t>(static_cast<double>(search.budget) *
                                              std::max(time / kSearchTime, 1.0));

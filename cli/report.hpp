@@ -49,7 +49,7 @@ ExitCode exit_code_of(Verdict verdict);
 EngineLog read_log(const std::string& path, const LoadedProgram& loaded, const Run& pinned);
 
 /// The search that `check`, `orders` and `explain` make. Its time starts now.
-SearchOptions search_options(const ProgramOptions& options, bool strict);
+SearchOptions search_options(const ProgramOptions& options, const Leniency& leniency);
 
 class Stopwatch {
  public:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/conform_report.hpp"
 #include "cli/report.hpp"
 #include "engines/failing_command.hpp"
 #include "engines/reducer.hpp"
@@ -20,20 +21,10 @@ struct Shrunk {
   std::string description;
 };
 
-Command command_from(const std::string& text) {
-  Command command = split_words(text);
-  const std::optional<std::filesystem::path> program =
-      command.empty() ? std::nullopt : find_program(command[0]);
-  if (!program || text.find("{}") == std::string::npos)
-    throw UsageError("loopcheck: --command needs a program that exists, and {} for the file");
-  command[0] = *program;
-  return command;
-}
-
 /// Nothing if the command succeeds on the program as it is.
 std::optional<Shrunk> shrink_for_command(const TestCase& test, const std::string& text,
                                          const Workload& workload) {
-  FailingCommand command(command_from(text), workload.timeout, workload.interrupted);
+  FailingCommand command(command_from("--command", text), workload.timeout, workload.interrupted);
   const auto waits_of = [](const Run& run) {
     return std::min<std::chrono::microseconds>(
         std::chrono::microseconds(run.ran_to_its_end() ? run.trace.events.back().time : 0),
@@ -121,8 +112,7 @@ int shrink_on_engine(const ProgramOptions& program, const EngineOptions& options
   const LoadedProgram loaded(program);
   std::optional<Shrunk> shrunk;
   try {
-    const Engine engine = find_engine({options.engine, options.binary, options.preload,
-                                       program.profile, workload.timeout, workload.interrupted});
+    const Engine engine = engine_for(options, program.profile, workload);
     loaded.source.checked([&] { require_profile(loaded.executable, engine.profile); });
     const TestCase test{loaded.program, engine.profile, loaded.executable.entry};
     if (const auto reason = why_it_cannot_run(test.program, pinned_run(test), engine))

@@ -1,11 +1,5 @@
+set(Boost_USE_STATIC_LIBS ${LOOPCHECK_SELF_CONTAINED})
 find_package(Boost REQUIRED COMPONENTS filesystem)
-# Some distributions describe cpp-httplib to CMake, and others to pkg-config.
-find_package(httplib CONFIG QUIET)
-if(NOT httplib_FOUND)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-  add_library(httplib::httplib ALIAS PkgConfig::httplib)
-endif()
 
 loopcheck_library(engines
   assess.cpp
@@ -13,7 +7,10 @@ loopcheck_library(engines
   conform.cpp
   engine.cpp
   failing_command.cpp
+  known_engines.cpp
   observed.cpp
+  packages.cpp
+  page_server.cpp
   process.cpp
   programs.cpp
   reducer.cpp
@@ -23,9 +20,9 @@ loopcheck_library(engines
   survey.cpp
   timing.cpp
   triage.cpp)
-loopcheck_embed(loopcheck_engines harness/company.js harness/frame.js harness/observe.js harness/page.js harness/probe.js harness/runtime.js)
+loopcheck_embed(loopcheck_engines harness/company.js harness/frame.js harness/observe.js harness/page.js harness/preload.js harness/probe.js harness/runtime.js)
 target_link_libraries(loopcheck_engines
   PUBLIC loopcheck::checking
-  PRIVATE Boost::filesystem httplib::httplib nlohmann_json::nlohmann_json)
+  PRIVATE Boost::filesystem nlohmann_json::nlohmann_json)
 
 loopcheck_tests(engines SOURCES tests/node_test.cpp LIBRARIES loopcheck::engines)

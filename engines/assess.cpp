@@ -103,13 +103,21 @@ bool leaves_something_behind(const Trace& trace, Profile profile) {
   return profile != Profile::Browser && !std::ranges::includes(handled, rejected);
 }
 
+Features features_needed_by(const Program& program) {
+  Features needed;
+  for (const NodeId id : program.walk(program.root)) {
+    if (program[id].kind == Kind::String) continue;
+    if (const std::optional<Feature> feature = feature_needed_by(program, id)) needed.set(*feature);
+  }
+  return needed;
+}
+
 std::optional<std::string> why_it_cannot_run(const Program& program, const Run& pinned,
                                              const Engine& engine) {
-  for (const NodeId id : program.walk(program.root)) {
-    const std::optional<Feature> needed =
-        program[id].kind == Kind::String ? std::nullopt : feature_needed_by(program, id);
-    if (needed && engine.unavailable.has(*needed) && engine.left_out.contains(*needed))
-      return fmt::format("it needs `{}`: {}", info_of(*needed).name, engine.left_out.at(*needed));
+  const Features needed = features_needed_by(program);
+  for (const auto& [feature, reason] : engine.left_out) {
+    if (needed.has(feature) && engine.unavailable.has(feature))
+      return fmt::format("it needs `{}`: {}", info_of(feature).name, reason);
   }
   if (!pinned.ran_to_its_end()) return pinned.message.substr(0, pinned.message.find('\n'));
   if (leaves_something_behind(pinned.trace, engine.profile)) {
@@ -124,7 +132,8 @@ std::optional<std::string> why_it_cannot_run(const Program& program, const Run& 
 Assessment assess(const TestCase& test, const Observed& observed, const Engine& engine,
                   bool strict) {
   SearchOptions options{.strict = strict,
-                        .warm_loop = observed.company != Company::None,
+                        .waivers = engine.waivers,
+                        .warm_loop = observed.company != Company::None || engine.launch.loads_late,
                         .shared_loop = observed.company == Company::Overlapped,
                         .deadline = std::chrono::steady_clock::now() + kSearchTime,
                         .interrupted = engine.launch.interrupted};
@@ -172,7 +181,8 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
 
   if (observed.end == End::Crashed)
     return fail(Symptom::Crash, Rule::ExactlyOnce, observed.detail, errors);
-  if (const std::optional<Mistiming> early = early_timer(observed.timers, test.profile))
+  if (const std::optional<Mistiming> early =
+          early_timer(observed.timers, test.profile, engine.waivers))
     return fail(Symptom::EarlyTimer, early->rule, "a timer is early", ": " + early->explanation);
   // The end of a company's process is not that of any one program.
   if (options.shared_loop && observed.end == End::Failed)
@@ -182,7 +192,10 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
 
   // No line is known to be out of order, so what remains is how the run ended.
   const int due_exit_code = test.profile == Profile::Browser ? 0 : nearest.exit_code;
-  const bool ends_as_due = observed.end != End::Hung && observed.exit_code == due_exit_code;
+  // Past a waived rule, the nearest run says nothing of how this one should end.
+  const bool is_cut_short = judgement.difference && engine.waivers.has(*judgement.difference);
+  const bool ends_as_due =
+      observed.end != End::Hung && (observed.exit_code == due_exit_code || is_cut_short);
   if (observed.end == End::Undecided)
     return conclude(Verdict::Inconclusive, observed.detail, errors);
   if (!nearest.why_inexact.empty() && !ends_as_due)
@@ -195,8 +208,9 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
   if (ends_as_due || (observed.exit_code == 0 && test.profile != Profile::Node)) {
     if (judgement.verdict != Verdict::Pass) return fail_at_the_line();
     const std::optional<Mistiming> late = late_timer(test, observed, nearest, engine);
-    return late ? fail(Symptom::LateTimer, late->rule, "a timer is late", ": " + late->explanation)
-                : result;
+    return late && !engine.waivers.has(late->rule)
+               ? fail(Symptom::LateTimer, late->rule, "a timer is late", ": " + late->explanation)
+               : result;
   }
   // A lost report says more than the exit code that it leads to.
   if (judgement.verdict == Verdict::Fail &&
@@ -207,6 +221,7 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
     return lost;
   }
   const std::string ending = fmt::format("the process ended with exit code {}", observed.exit_code);
+  if (engine.waivers.has(Rule::ExitCode)) return result;
   if (test.profile == Profile::Node)
     return fail(Symptom::Exit, Rule::ExitCode, ending,
                 fmt::format(", and not {}{}", due_exit_code, errors));

@@ -14,7 +14,7 @@ struct Assessment {
   std::string explanation = {};
   /// The permitted output that is nearest to the observed one.
   Lines expected = {};
-  /// For a pass: a habit of Node's that the engine does not share.
+  /// For a pass: a habit of Node's that the engine does not share, or a waived rule that it broke.
   std::optional<Rule> difference = {};
   std::size_t callbacks = 0;
   std::uint64_t search_runs = 0;
@@ -26,6 +26,9 @@ inline constexpr std::chrono::seconds kLongestProgram(60);
 /// An open port keeps Node alive, and outside the browser and node profiles the harness does not
 /// expect the failure that an unhandled rejection brings.
 bool leaves_something_behind(const Trace& trace, Profile profile);
+
+/// As far as its names tell.
+Features features_needed_by(const Program& program);
 
 /// For a user's program, and its run in the engine's profile.
 std::optional<std::string> why_it_cannot_run(const Program& program, const Run& pinned,

@@ -1,11 +1,12 @@
 #include <fmt/format.h>
-#include <httplib.h>
 
 #include <condition_variable>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <sstream>
 
+#include "engines/page_server.hpp"
 #include "engines/runner.hpp"
 
 namespace loopcheck::engines {
@@ -21,43 +22,11 @@ constexpr std::string_view kFrameHarness =
 /// One browser process, and the server on loopback with which its page trades results for jobs.
 class Session {
  public:
-  explicit Session(const Launch& launch)
-      : interrupted_(launch.interrupted), start_up_(launch.start_up_limit) {
-    // Other users of this machine can reach the port, but cannot guess the path.
-    std::random_device entropy;
-    const std::string root =
-        fmt::format("/{:08x}{:08x}{:08x}{:08x}/", entropy(), entropy(), entropy(), entropy());
-    std::ostringstream preload;
-    if (!launch.preload.empty()) preload << std::ifstream(launch.preload, std::ios::binary).rdbuf();
-    serve(root + "page", "text/html", "<!doctype html><body><script src=page.js></script>");
-    serve(root + "frame", "text/html",
-          "<!doctype html><body><script>onerror = (message) => { window.failure = message; "
-          "};</script><script src=frame.js></script>"
-          "<script>frameElement.whileLoading?.(harness)</script>");
-    serve(root + "page.js", "text/javascript",
-          fmt::format("{}{}servePrograms();\n", shared_harness(), kPageHarness));
-    serve(
-        root + "frame.js", "text/javascript",
-        fmt::format(
-            "window.harness = ((preload) => {{\n{}{}{}return prepareFrame(preload);\n}})(function "
-            "(module, exports) {{\n{}\n}});\nonerror = null;\n",
-            shared_harness(), probe_harness(), kFrameHarness, preload.str()));
-    server_.Post(root + "exchange",
-                 [this](const httplib::Request& request, httplib::Response& response) {
-                   exchange(request, response);
-                 });
-    server_.set_tcp_nodelay(true);
-    server_.set_keep_alive_timeout(1);
-    const int port = server_.bind_to_any_port("127.0.0.1");
-    if (port <= 0) throw EngineError("cannot listen on 127.0.0.1");
-
-    const std::string profile = folder_.write("profile/user.js", launch.preferences).parent_path();
-    browser_.emplace(
-        fill_in(fill_in(launch.command, "{}", fmt::format("http://127.0.0.1:{}{}page", port, root)),
-                "{profile}", profile),
-        folder_);
-    listener_ = std::jthread([this] { server_.listen_after_bind(); });
-    while (!server_.is_running()) std::this_thread::yield();
+  explicit Session(const Launch& launch) : launch_(launch), start_up_(launch.start_up_limit) {
+    const std::string profile = folder_.write("profile/user.js", launch.settings).parent_path();
+    const std::string address = fmt::format("http://127.0.0.1:{}{}page", server_.port(), root_);
+    browser_.emplace(fill_in(fill_in(launch.command, "{}", address), "{settings}", profile),
+                     folder_);
   }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -69,7 +38,6 @@ class Session {
       is_closing_ = true;
     }
     changed_.notify_all();
-    server_.stop();
   }
 
   /// Nothing if the browser has died or does not answer in time.
@@ -81,7 +49,7 @@ class Session {
     const auto deadline = std::chrono::steady_clock::now() + limit + std::exchange(start_up_, {});
     while (!changed_.wait_for(lock, std::chrono::milliseconds(20),
                               [this] { return result_.has_value(); })) {
-      if (interrupted_ != nullptr && *interrupted_) throw Interrupted{};
+      if (launch_.interrupted != nullptr && *launch_.interrupted) throw Interrupted{};
       if (has_died() || std::chrono::steady_clock::now() > deadline) break;
     }
     return result_;
@@ -95,28 +63,72 @@ class Session {
   std::string errors() const { return browser_ ? browser_->errors() : ""; }
 
  private:
-  void serve(const std::string& path, const std::string& type, std::string content) {
-    server_.Get(path, [type, body = std::move(content)](const httplib::Request& /*request*/,
-                                                        httplib::Response& response) {
-      response.set_header("Cache-Control", "max-age=3600");
-      // Whatever a program fetches, it reaches nothing but this server.
-      response.set_header("Content-Security-Policy",
-                          "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'");
-      response.set_content(body, type + "; charset=utf-8");
-    });
+  // Other users of this machine can reach the port, but cannot guess the path.
+  static std::string secret_root() {
+    std::random_device entropy;
+    return fmt::format("/{:08x}{:08x}{:08x}{:08x}/", entropy(), entropy(), entropy(), entropy());
   }
 
-  void exchange(const httplib::Request& request, httplib::Response& response) {
+  std::string frame_script() const {
+    const Preload& preload = launch_.preload;
+    const nlohmann::json job{{"loadsLate", launch_.loads_late},
+                             {"clockSteps", launch_.clock_steps}};
+    return fmt::format(
+        "window.harness = ((load) => {{\n{}{}{}return prepareFrame(load, {});\n}})(() => "
+        "{});\nonerror = null;\n",
+        shared_harness(), probe_harness(), kFrameHarness, job.dump(),
+        preload.is_module ? fmt::format("import(\"./files/{}\")", kPreloadName)
+                          : as_common_js(preload.text));
+  }
+
+  /// The preload, and the scripts in and below its folder, which it may import.
+  std::optional<Reply> script_beside_the_preload(const std::filesystem::path& name) const {
+    const Preload& preload = launch_.preload;
+    if (name == kPreloadName) return Reply{"text/javascript", preload.text};
+    if (!preload.is_module || name.is_absolute() || std::ranges::count(name, "..") > 0 ||
+        (name.extension() != ".js" && name.extension() != ".mjs"))
+      return std::nullopt;
+    std::ostringstream text;
+    if (!(text << std::ifstream(preload.path.parent_path() / name, std::ios::binary).rdbuf()))
+      return std::nullopt;
+    return Reply{"text/javascript", text.str()};
+  }
+
+  std::optional<Reply> answer(std::string_view path, const std::string& body) {
+    if (!path.starts_with(root_)) return std::nullopt;
+    path.remove_prefix(root_.size());
+    if (path == "page")
+      return Reply{"text/html", "<!doctype html><body><script src=page.js></script>"};
+    if (path == "frame") {
+      return Reply{
+          "text/html",
+          "<!doctype html><body><script>onerror = (message) => { window.failure = message; "
+          "};</script><script src=frame.js></script>"
+          "<script>frameElement.whileLoading?.(harness)</script>"};
+    }
+    if (path == "page.js")
+      return Reply{"text/javascript",
+                   fmt::format("{}{}servePrograms();\n", shared_harness(), kPageHarness)};
+    if (path == "frame.js") return Reply{"text/javascript", frame_script()};
+    constexpr std::string_view kFiles = "files/";
+    if (path.starts_with(kFiles)) return script_beside_the_preload(path.substr(kFiles.size()));
+    return path == "exchange" ? exchange(body) : std::nullopt;
+  }
+
+  std::optional<Reply> exchange(const std::string& result) {
     std::unique_lock lock(mutex_);
     has_answered_ = true;
-    if (!request.body.empty()) result_ = request.body;
+    if (!result.empty()) result_ = result;
     changed_.notify_all();
     changed_.wait(lock, [this] { return !job_.empty() || is_closing_; });
-    response.status = is_closing_ ? 410 : 200;
-    response.set_content(std::exchange(job_, {}), "application/json");
+    if (is_closing_) return std::nullopt;
+    return Reply{"application/json", std::exchange(job_, {})};
   }
 
-  const std::atomic<bool>* interrupted_;
+  static constexpr std::string_view kPreloadName = "loopcheck-preload";
+
+  const Launch& launch_;
+  const std::string root_ = secret_root();
   /// Allowed for on top of the first job.
   std::chrono::milliseconds start_up_;
   std::mutex mutex_;
@@ -126,9 +138,9 @@ class Session {
   bool has_answered_ = false;
   bool is_closing_ = false;
   ScratchFolder folder_;
-  httplib::Server server_;
+  PageServer server_{
+      [this](std::string_view path, const std::string& body) { return answer(path, body); }};
   std::optional<Child> browser_;
-  std::jthread listener_;
 };
 
 class BrowserRunner final : public Runner {
@@ -136,6 +148,7 @@ class BrowserRunner final : public Runner {
   using Runner::Runner;
 
   Probe probe() override {
+    transformed("");
     const auto start = std::chrono::steady_clock::now();
     const std::optional<std::string> output =
         session().run(nlohmann::json::array({{{"patience", 0}}}), {});
@@ -166,7 +179,7 @@ class BrowserRunner final : public Runner {
     nlohmann::json jobs;
     std::chrono::milliseconds limit = 2 * patience;
     for (const Script& script : scripts) {
-      jobs.push_back({{"source", *script.source},
+      jobs.push_back({{"source", transformed(*script.source)},
                       {"patience", (patience + script.duration).count()},
                       {"waitsForLoad", script.waits_for_load}});
       limit += 3 * script.duration + (&script == scripts.data() ? patience : patience / 4);

@@ -12,6 +12,10 @@ struct EngineRequest {
   std::string name;
   std::string binary = {};
   std::filesystem::path preload = {};
+  Command flags = {};
+  /// A command that prints the file at `{}`, lowered.
+  std::string transform = {};
+  RuleSet waived = {};
   std::optional<Profile> profile = {};
   /// How long the engine may take to start, and a program to end.
   std::optional<std::chrono::duration<double>> timeout = {};
@@ -26,8 +30,13 @@ struct Engine {
   std::string runtime;
   std::string version;
   Profile profile = Profile::Ecmascript;
+  /// Of the npm packages that the preload and the transform name, such as "jsdom 29.1.1".
+  std::vector<std::string> packages;
+  Waivers waivers;
   bool is_browser = false;
   bool has_fake_clock = false;
+  /// The most timers or immediates that a program may queue at once.
+  int most_queued_tasks = INT32_MAX;
   /// Whether several programs can share a process.
   bool can_batch = false;
   /// Whether they can also run there at the same time.
@@ -45,6 +54,9 @@ struct Engine {
     return is_browser ? make_browser_runner(launch) : make_runtime_runner(launch);
   }
 };
+
+/// With the program looked up. Throws EngineError, which names the option.
+Command command_from(std::string_view option, const std::string& text);
 
 /// Throws EngineError, or EngineTooSlow.
 Engine find_engine(const EngineRequest& request);

@@ -56,6 +56,13 @@ void HarnessReader::take(std::string_view record) {
     programs.back().got_a_stray_error = true;
   } else if (kind == "end") {
     programs.back().end = End::Finished;
+  } else if (kind == "advance") {
+    advancing_to_ = fields.at(1);
+  } else if (kind == "advanced") {
+    for (ObservedTimer& timer : programs.back().timers) {
+      if (timer.moments.empty()) timer.waited_through = advancing_to_;
+    }
+    advancing_to_.reset();
   } else if (kind == "start") {
     programs.back().timers.push_back({string_to_number(to_utf16(fields.at(2).get<std::string>())),
                                       fields.at(5),
@@ -65,7 +72,8 @@ void HarnessReader::take(std::string_view record) {
   } else if (kind == "fire" || kind == "refresh") {
     const std::size_t timer = fields.at(1).get<std::size_t>() - first_timer_;
     if (timer < programs.back().timers.size())
-      programs.back().timers[timer].moments.push_back({fields.at(2), kind == "refresh"});
+      programs.back().timers[timer].moments.push_back(
+          {fields.at(2), kind == "refresh", advancing_to_});
   }
 }
 

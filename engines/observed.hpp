@@ -14,6 +14,8 @@ struct ObservedTimer {
     double time;
     /// Otherwise it fired.
     bool is_refresh;
+    /// The time to which a fake clock was being advanced, if by a set amount.
+    std::optional<double> advancing_to = {};
   };
 
   double delay;
@@ -24,6 +26,8 @@ struct ObservedTimer {
   /// Its delay was given as something other than a number.
   bool is_coerced;
   std::vector<Moment> moments = {};
+  /// The last time to which such an advance went while the timer had yet to fire.
+  std::optional<double> waited_through = {};
 };
 
 enum class End : std::uint8_t {
@@ -91,6 +95,7 @@ class HarnessReader {
   std::string partial_;
   /// Programs that run in turn number their timers together.
   std::size_t first_timer_ = 0;
+  std::optional<double> advancing_to_;
 };
 
 }  // namespace loopcheck::engines

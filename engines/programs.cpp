@@ -8,15 +8,17 @@ using enum Feature;
 // Node's habits can be judged only on a loop that the program has to itself, and a fake clock can
 // be advanced for only one program at a time.
 Company company_on(const Engine& engine, bool strict) {
-  if (engine.is_browser || (engine.can_overlap && !strict)) return Company::Overlapped;
+  if (engine.is_browser || (engine.can_overlap && engine.launch.has_windows) ||
+      (engine.can_overlap && !strict))
+    return Company::Overlapped;
   return engine.can_batch ? Company::InTurn : Company::None;
 }
 
 GeneratorOptions options_for(const Engine& engine, GeneratorOptions options) {
   options.profile = engine.profile;
   options.size = 16;
-  // fake-timers takes more than these in one advance for an endless loop, and says so in its docs.
-  if (engine.has_fake_clock) options.most_queued_tasks = 1000;
+  options.most_queued_tasks = engine.most_queued_tasks;
+  options.jobs_may_wait = engine.waivers.synchronous.any() || engine.waivers.puts_off_jobs();
   options.features.add(Features::recent());
   for (const auto& [feature, reason] : engine.left_out) options.features.set(feature, false);
   return options;

@@ -91,7 +91,7 @@ std::optional<Sighting> Reducer::find_a_setting(const Sighting& original, const 
   const Sighting alone{{}, {}, {}, original.file, original.index};
   std::optional<Sighting> found = reproduce(alone, original.test, kTries, is_wanted);
   if (found || original.observed.company == Company::None) return found;
-  if (engine_.can_batch && original.test.profile != Profile::Ecmascript) {
+  if (engine_.can_batch && (kInNode | kInCore).has(original.test.profile)) {
     const TestCase wrapped{parse("setImmediate(() => {" + print(original.test.program) + "});"),
                            original.test.profile};
     found = reproduce(alone, wrapped, kTries, is_wanted);
@@ -187,12 +187,19 @@ bool Reducer::shrink_last_step(bool trusts_the_model, const Filter& is_wanted) {
   Run current = whole;
   bool is_confirmed = true;
   std::atomic<bool> must_stop = !whole.ran_to_its_end();
+  // Shrinking puts plainer APIs in place of others, and the engine may lack those.
+  const auto needs_more = [&, before = features_needed_by(start.program)](const TestCase& smaller) {
+    const Features needed = features_needed_by(smaller.program);
+    return std::ranges::any_of(engine_.left_out, [&](const auto& left_out) {
+      return needed.has(left_out.first) && !before.has(left_out.first);
+    });
+  };
   const auto is_worth_running = [&](const TestCase& smaller, const Run& run) {
     return is_as_clean(run, whole) && (!run.logs_an_object || whole.logs_an_object) &&
            run.why_inexact.size() <= whole.why_inexact.size() &&
            run.trace.logs.size() <= most_logs &&
            run.trace.events.back().time <= whole.trace.events.back().time + 100 * kMicrosPerMilli &&
-           !leaves_something_behind(run.trace, start.profile) &&
+           !leaves_something_behind(run.trace, start.profile) && !needs_more(smaller) &&
            !(keeps_its_module && lacks_its_module(smaller));
   };
   const auto pick = [&](std::span<const TestCase> candidates) -> std::optional<std::size_t> {

@@ -18,19 +18,52 @@ struct EngineTooSlow : EngineError {
   using EngineError::EngineError;
 };
 
+/// The transform's command did not give a program. The message has its stderr.
+struct TransformFailed : EngineError {
+  using EngineError::EngineError;
+};
+
+struct Preload {
+  /// Absolute, or empty.
+  std::filesystem::path path = {};
+  std::string text = {};
+  bool is_module = false;
+};
+
+/// For an engine that runs its loop only inside some code, and until `checkedEnd` is fulfilled.
+struct Surround {
+  std::string_view before = {};
+  std::string_view after = {};
+};
+
 struct Launch {
   /// `{}` stands for the program's file or, for a browser, for the page's address.
   Command command;
-  /// Absolute, or empty.
-  std::filesystem::path preload = {};
-  /// For a browser: a file to write into its fresh profile, at `{profile}`.
-  std::string preferences = {};
+  Preload preload = {};
+  /// A file that the engine needs: a browser in its fresh profile, and any other beside the
+  /// program. `{settings}` in the command stands for that profile or file.
+  std::string settings = {};
+  Surround surround = {};
+  /// Prints the file at `{}` as the engine is to get it.
+  Command transform = {};
   const std::atomic<bool>* interrupted = nullptr;
   /// How long the engine may take to start, and then a program, on top of its own waits.
   std::chrono::milliseconds start_up_limit{30'000};
   std::chrono::milliseconds patience{5000};
   /// Not known of a command, which may run every file as a script.
   bool runs_modules = false;
+
+  // What the probe has found.
+  bool has_require = false;
+  /// The preload has to be waited for, so that a program starts from a task.
+  bool loads_late = false;
+  bool wraps = false;
+  bool has_windows = false;
+  /// For a fake clock, in turn: milliseconds for `advanceBy`, or 0 for `advance`.
+  std::vector<int> clock_steps = {};
+
+  /// Otherwise a program runs as the body of a function, or in a window.
+  bool runs_at_the_top_level() const { return !loads_late && !wraps && !has_windows; }
 };
 
 /// A program as an engine gets it.
@@ -79,6 +112,9 @@ class Runner {
   std::chrono::milliseconds patience;
 
  protected:
+  /// The text as it is, if there is no transform.
+  std::string transformed(const std::string& text) const;
+
   const Launch launch_;
 };
 
@@ -88,5 +124,9 @@ std::unique_ptr<Runner> make_browser_runner(const Launch& launch);
 /// The part of the harness that every engine gets, and the part that only a probe needs.
 std::string_view shared_harness();
 std::string_view probe_harness();
+/// JavaScript that runs a CommonJS script without `require`, and gives its exports.
+std::string as_common_js(const std::string& text);
+/// With all that is not plain in a URL escaped.
+std::string as_url_path(const std::filesystem::path& path);
 
 }  // namespace loopcheck::engines

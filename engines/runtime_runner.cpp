@@ -23,6 +23,8 @@ struct Outcome {
   Finished process;
   /// Until the harness first answered.
   std::chrono::duration<double> start_up = {};
+  /// Why the engine was not started, if it was not.
+  std::string trouble = {};
 };
 
 /// Gives a program the end of its process.
@@ -63,7 +65,9 @@ class RuntimeRunner final : public Runner {
   Observed run_alone(const Script& script) override { return observe("alone", {&script, 1})[0]; }
 
   std::vector<Observed> run_batch(std::span<const Script> scripts) override {
-    std::vector<Observed> programs = observe("batch", scripts);
+    // Windows are apart from each other, and need not wait their turn.
+    std::vector<Observed> programs =
+        launch_.has_windows ? run_overlapped(scripts) : observe("batch", scripts);
     for (Observed& program : programs) program.company = Company::InTurn;
     return programs;
   }
@@ -94,7 +98,9 @@ class RuntimeRunner final : public Runner {
       observed.end = End::Undecided;
       observed.detail = std::move(why);
     };
-    if (process.ran_away && !outcome.reader.ran_away()) {
+    if (!outcome.trouble.empty()) {
+      cannot_tell(last, outcome.trouble);
+    } else if (process.ran_away && !outcome.reader.ran_away()) {
       cannot_tell(last, "the engine printed too much that is not the program's");
     } else if (last.end == End::Hung && !has_begun && !starts_in_time(scripts[0])) {
       cannot_tell(last, "the engine did not start in time; --timeout gives it longer");
@@ -116,40 +122,72 @@ class RuntimeRunner final : public Runner {
     return run("alone", {&empty, 1}).process.status.has_value();
   }
 
+  /// A JavaScript expression that loads the preload. `load` is `require`, if there is one.
+  std::string preload_expression() const {
+    const Preload& preload = launch_.preload;
+    if (preload.path.empty()) return "{}";
+    const std::string path = nlohmann::json(preload.path.string()).dump();
+    // Shells take a path, apart from gjs.
+    if (preload.is_module)
+      return fmt::format("import(load || globalThis.imports ? \"file://{}\" : {})",
+                         as_url_path(preload.path), path);
+    return fmt::format("load ? load({}) : {}", path,
+                       launch_.has_require ? "{}" : as_common_js(preload.text));
+  }
+
   // A program that runs alone stays at the top level of its file, as it would be without a harness.
+  // A transform gets all the programs of a process at once, and none of the harness.
+  std::string programs_text(std::string_view mode, std::span<const Script> scripts) const {
+    if (mode == "alone" && launch_.runs_at_the_top_level()) {
+      return "checkedPrograms([]);\n" + transformed(*scripts[0].source);
+    }
+    std::string list;
+    for (const Script& script : scripts) {
+      list +=
+          launch_.has_windows
+              ? nlohmann::json(transformed(*script.source)).dump() + ",\n"
+              : fmt::format(
+                    "function (checkedConsole{}) {{\n{}}},\n",
+                    mode == "overlapped" ? ", setTimeout, setInterval, process, __filename" : "",
+                    *script.source);
+    }
+    list = "checkedPrograms([" + list + "]);\n";
+    return launch_.has_windows ? list : transformed(list);
+  }
+
   std::filesystem::path write_file(std::string_view mode, std::span<const Script> scripts,
                                    std::size_t most_records) const {
     const nlohmann::json job{{"mode", mode},
-                             {"preload", launch_.preload.string()},
+                             {"loadsLate", launch_.loads_late},
+                             {"tellsTheEnd", !launch_.surround.after.empty()},
+                             {"clockSteps", launch_.clock_steps},
                              {"smallFile", small_file_},
                              {"mostRecords", most_records},
                              {"patience", patience.count()}};
-    const bool overlaps = mode == "overlapped";
-    const bool is_module = mode == "alone" && scripts[0].entry == Entry::Module;
-    const std::string program = mode == "alone" ? *scripts[0].source : "";
-    std::string batch;
-    for (const Script& script : mode == "alone" ? scripts.first(0) : scripts)
-      batch += fmt::format("function (checkedConsole{}) {{\n{}}},\n",
-                           overlaps ? ", setTimeout, setInterval, process, __filename" : "",
-                           *script.source);
-    const bool needs_import = is_module && !launch_.preload.empty();
+    const bool is_at_the_top = mode == "alone" && launch_.runs_at_the_top_level();
+    const bool is_module = is_at_the_top && scripts[0].entry == Entry::Module;
+    const bool needs_import = is_module && !launch_.preload.path.empty();
+    std::string opening;
+    if (is_at_the_top && scripts[0].source->starts_with("\"use strict\""))
+      opening = "\"use strict\";\n";
     // Bun takes a file that reads `this` for CommonJS, whatever its name, unless it exports.
-    const std::string_view as_module = is_module && launch_.runs_modules ? "export {};\n" : "";
-    return folder_.write(
-        is_module ? "program.mjs" : "program.cjs",
-        fmt::format(
-            "{}{}{}((programs) => {{\n{}{}{}runInRuntime({}, {}, programs, this);\n}})([{}]);\n{}",
-            program.starts_with("\"use strict\"") ? "\"use strict\";\n" : "", as_module,
-            needs_import ? "import { createRequire as harnessRequire } from \"node:module\";\n"
-                         : "",
-            shared_harness(),
-            mode == "probe" ? probe_harness()
-            : overlaps      ? kCompanyHarness
-                            : "",
-            kRuntimeHarness, job.dump(),
-            needs_import ? "harnessRequire(import.meta.url)"
-                         : "typeof require === \"function\" ? require : undefined",
-            batch, program));
+    if (is_module && launch_.runs_modules) opening += "export {};\n";
+    if (needs_import)
+      opening += "import { createRequire as harnessRequire } from \"node:module\";\n";
+    const std::string harness = fmt::format(
+        "const checkedPrograms = (programs) => {{\n{}{}{}const load = {};\n"
+        "runInRuntime({}, load, () => ({}), programs, this);\n}};\n",
+        shared_harness(),
+        mode == "probe"        ? probe_harness()
+        : mode == "overlapped" ? kCompanyHarness
+                               : "",
+        kRuntimeHarness,
+        needs_import ? "harnessRequire(import.meta.url)"
+                     : "typeof require === \"function\" ? require : undefined",
+        job.dump(), preload_expression());
+    return folder_.write(is_module ? "program.mjs" : "program.cjs",
+                         fmt::format("{}{}{}{}{}", opening, launch_.surround.before, harness,
+                                     programs_text(mode, scripts), launch_.surround.after));
   }
 
   Outcome run(std::string_view mode, std::span<const Script> scripts) const {
@@ -170,13 +208,21 @@ class RuntimeRunner final : public Runner {
       if (pace == Pace::Advanced) outcome.start_up = std::chrono::steady_clock::now() - start;
       return pace;
     };
-    outcome.process = run_to_end(
-        fill_in(launch_.command, "{}", write_file(mode, scripts, most_records)), folder_, watch);
+    try {
+      const Command command =
+          fill_in(launch_.command, "{}", write_file(mode, scripts, most_records));
+      outcome.process = run_to_end(fill_in(command, "{settings}", settings_file_), folder_, watch);
+    } catch (const TransformFailed& error) {
+      if (mode == "probe") throw;
+      outcome.process.status = 0;
+      outcome.trouble = error.what();
+    }
     return outcome;
   }
 
   ScratchFolder folder_;
   const std::string small_file_ = folder_.write("small", "");
+  const std::string settings_file_ = folder_.write("settings", launch_.settings);
 };
 
 }  // namespace

@@ -45,6 +45,7 @@ void add_traits(const Program& program, NodeId id, Traits& traits) {
     traits.insert("thenable");
   if (node.kind == Kind::Unary && node.op == Op::Plus) traits.insert("number");
   if (node.kind == Kind::Function && node.flags.getter) traits.insert("getter");
+  if (node.name == "this"_name) traits.insert("this");
   if (node.kind == Kind::ClassDeclaration) traits.insert("subclass");
   if (node.kind == Kind::Function && node.flags.generator && node.flags.async)
     traits.insert("async generator");
@@ -165,6 +166,17 @@ bool Signature::is_akin_to(const Signature& other) const {
   if (rule == other.rule && !is_about_jobs(rule) && rule != Rule::ExactlyOnce &&
       rule != Rule::Drain)
     return true;
+  // These say what is wrong more exactly than the APIs do.
+  for (const Rule own : {Rule::NestingClamp, Rule::ResolveOnce}) {
+    if ((rule == own) != (other.rule == own)) return false;
+  }
+  const auto only_one_has = [&](Rule named, const char* trait) {
+    return (rule == named && !other.needs.contains(trait)) ||
+           (other.rule == named && !needs.contains(trait));
+  };
+  if (only_one_has(Rule::ClearWins, "cancel") || only_one_has(Rule::NodeClearWins, "cancel"))
+    return false;
+  if (needs.contains("this") != other.needs.contains("this")) return false;
   if (!mine.empty() && !theirs.empty()) return are_nested(mine, theirs);
   if (needs.empty() != other.needs.empty())
     return is_about_jobs(rule) && is_about_jobs(other.rule) && mine == theirs;

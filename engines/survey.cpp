@@ -111,6 +111,8 @@ class Survey {
   std::vector<std::uint64_t> take_chunk() {
     std::size_t size = programs_.usual_company() == Company::None ? 1 : 32;
     if (programs_.usual_company() == Company::Overlapped) size = engine_.is_browser ? 128 : 384;
+    // An emulator takes long over each window.
+    if (engine_.launch.has_windows) size = std::min<std::size_t>(size, 64);
     const std::lock_guard lock(mutex_);
     std::vector<std::uint64_t> indexes;
     if (is_time_up() || !result_.why_stopped.empty()) return indexes;
@@ -152,7 +154,10 @@ class Survey {
       if (programs_.company_at(index) == Company::None) {
         add_solo({std::move(sighting)});
       } else {
-        (engine_.is_browser || disturbs_others(sighting.test.program) ? noisy : quiet)
+        (engine_.profile == Profile::Browser || engine_.is_browser ||
+                 disturbs_others(sighting.test.program)
+             ? noisy
+             : quiet)
             .push_back(std::move(sighting));
       }
     }

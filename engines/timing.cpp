@@ -32,7 +32,16 @@ std::optional<Mistiming> early_firing(const ObservedTimer& timer, Profile profil
     rule = Rule::NodeDelayCoercion;
   if (profile == Profile::Browser && timer.is_coerced && !is_clamped) rule = Rule::DelayCoercion;
   bool is_waiting = true;
-  for (const auto& [time, is_refresh] : timer.moments) {
+  for (const auto& [time, is_refresh, advancing_to] : timer.moments) {
+    // A clock that runs a timer too soon may still tell it its own time.
+    if (!is_refresh && timer.delay >= 1 &&
+        advancing_to.value_or(due) < due - (is_clamped ? kClamp : 0)) {
+      return Mistiming{
+          rule,
+          fmt::format(
+              "a timer that had to wait {:g} ms fired in an advance to {:g} ms after its start",
+              due - start, *advancing_to - start)};
+    }
     if (!is_refresh && time < due - kTolerance) {
       return Mistiming{
           rule, fmt::format("a timer that had to wait {:g} ms{} fired after {:.1f} ms", due - start,
@@ -87,15 +96,31 @@ bool is_clamped_too_soon(const std::vector<Lateness>& all) {
 
 }  // namespace
 
-std::optional<Mistiming> early_timer(std::span<const ObservedTimer> timers, Profile profile) {
-  for (const ObservedTimer& timer : timers) {
-    if (std::optional<Mistiming> early = early_firing(timer, profile)) return early;
+std::optional<Mistiming> early_timer(std::span<const ObservedTimer> timers, Profile profile,
+                                     const Waivers& waivers) {
+  if (waivers.has(Rule::TimerNotEarly)) return std::nullopt;
+  for (ObservedTimer timer : timers) {
+    if (waivers.has(Rule::NestingClamp)) timer.nesting = 0;
+    std::optional<Mistiming> early = early_firing(timer, profile);
+    if (early && !waivers.has(early->rule)) return early;
   }
   return std::nullopt;
 }
 
 std::optional<Mistiming> late_on_a_fake_clock(std::span<const ObservedTimer> timers,
                                               Profile profile) {
+  for (const ObservedTimer& timer : timers) {
+    // A clock may round a delay up, raise it to 1 ms, and in a browser clamp it.
+    const double least = profile == Profile::Browser && timer.nesting > 0 ? kClamp : 1;
+    const double most = std::max({std::ceil(timer.delay), delay_of(timer, profile), least});
+    if (!timer.moments.empty() && !timer.moments[0].is_refresh &&
+        timer.waited_through >= timer.start.after + most) {
+      return Mistiming{
+          Rule::TimerNotLate,
+          fmt::format("a timer of {:g} ms did not fire in an advance to {:g} ms after its start",
+                      timer.delay, *timer.waited_through - timer.start.after)};
+    }
+  }
   const std::vector<Lateness> all = latenesses(timers, profile);
   if (all.empty() || all.back().millis <= (profile == Profile::Browser ? kClamp : kTolerance))
     return std::nullopt;

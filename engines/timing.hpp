@@ -14,7 +14,8 @@ struct Mistiming {
   std::string explanation;
 };
 
-std::optional<Mistiming> early_timer(std::span<const ObservedTimer> timers, Profile profile);
+std::optional<Mistiming> early_timer(std::span<const ObservedTimer> timers, Profile profile,
+                                     const Waivers& waivers);
 
 /// Nothing else makes a fake clock move, so any lateness on one is its own.
 std::optional<Mistiming> late_on_a_fake_clock(std::span<const ObservedTimer> timers,

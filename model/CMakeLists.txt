@@ -73,8 +73,8 @@ loopcheck_embed(loopcheck_model
   vm/library/objects.js
   vm/library/strings.js)
 target_include_directories(loopcheck_model PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-# A fuzzing service runs its targets where no library is installed.
-if(DEFINED ENV{LIB_FUZZING_ENGINE})
+# A fuzzing service, too, runs its targets where no library is installed.
+if(LOOPCHECK_SELF_CONTAINED OR DEFINED ENV{LIB_FUZZING_ENGINE})
   set(fmt fmt::fmt-header-only)
 else()
   set(fmt fmt::fmt)

@@ -116,7 +116,8 @@ constexpr std::array<RuleInfo, kRuleCount> kCatalogue{{
      "A loop does not wait for a timer while a task or a job is ready."},
     {Rule::CallbackArguments, "callback-arguments", kInBothHosts, Must, Standard,
      "HTML, Timer initialization steps; Node.js, Timers, process.nextTick",
-     "A callback gets the arguments that it was scheduled with, each time it runs."},
+     "A callback gets the arguments that it was scheduled with, and in a page the window as its "
+     "this, each time it runs."},
     {Rule::NestingClamp, "nesting-clamp", kInBrowser, Must, Standard,
      "HTML, Timer initialization steps",
      "From a timer task nested six deep or more, a delay under 4 ms becomes 4 ms. A microtask "

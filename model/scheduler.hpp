@@ -39,12 +39,16 @@ class Host {
   virtual const Work& work(WorkId id) const = 0;
   /// How often the program's own code has been entered. Some work runs none.
   virtual std::size_t callbacks_run() const = 0;
+  /// The work that began last.
+  virtual WorkId last_work() const = 0;
   virtual void run(WorkId work) = 0;
   virtual void run_frame_callback(WorkId work, Micros frame_time) = 0;
   virtual void run_idle_callback(WorkId work, bool timed_out) = 0;
 
   /// Calls the handler that matches `outcome`, or passes the outcome on if there is none.
   virtual Completion run_reaction(WorkId reaction, Completion outcome) = 0;
+  /// Whether a reaction would only do that, or a thenable job only adopt a plain promise.
+  virtual bool only_passes_on(WorkId job, bool rejected) const = 0;
   /// Reads the value's `then`, which may run the program's code.
   virtual Resolution examine(PromiseId promise, Value resolution) = 0;
   /// Nothing unless the value is a native promise.

@@ -16,7 +16,8 @@ loopcheck_library(search
   search/lenient_node.cpp
   search/lenient_node_drain.cpp
   search/search_environment.cpp
-  search/strict_node.cpp)
+  search/strict_node.cpp
+  search/waived_jobs.cpp)
 target_link_libraries(loopcheck_search PUBLIC loopcheck::reference)
 
 loopcheck_tests(reference SOURCES tests/constraints_test.cpp tests/pair_rule_test.cpp LIBRARIES loopcheck::search)

@@ -38,7 +38,11 @@ bool BrowserScheduler::run_next_step() {
   switch (step) {
     case Step::Task: run_task(age); break;
     case Step::Frame: update_the_rendering(); break;
-    case Step::Idle: run_idle_callback(*idle_callbacks_.begin(), false); break;
+    case Step::Idle:
+      run_idle_callback(*std::next(idle_callbacks_.begin(),
+                                   environment_->choose(Rule::IdleFifo, idle_callbacks_.size())),
+                        false);
+      break;
   }
   return true;
 }
@@ -126,7 +130,8 @@ CoreScheduler::Wait BrowserScheduler::wait_of(WorkId timer, double delay) {
 
   // Departure: browsers may clamp from the fifth timer on.
   if (nesting_.inherited_level >= 4 && given < kClamp &&
-      environment_->leaves_open(Rule::ClampDepartures)) {
+      (environment_->leaves_open(Rule::ClampDepartures) ||
+       environment_->waivers().has(Rule::NestingClamp))) {
     wait = {wait.pinned, given, kClamp};
   }
   return wait;

@@ -38,6 +38,9 @@ class BrowserScheduler : public CoreScheduler, public WebScheduler {
   std::optional<Step> pinned_step() const;
   void run_task(Age age) override;
   Queue queue_of(const Task& task, Age age) const override;
+  bool has_tasks() const override {
+    return CoreScheduler::has_tasks() || !frame_callbacks_.empty() || !idle_callbacks_.empty();
+  }
 
   virtual Millis coerce_delay(double delay) const;
   virtual int nesting_level() const;

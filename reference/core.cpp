@@ -82,6 +82,11 @@ std::vector<CoreScheduler::Age> CoreScheduler::permitted_tasks() const {
   return permitted;
 }
 
+CoreScheduler::Queue CoreScheduler::queue_of(const Task& task, Age age) const {
+  const bool is_waived = environment_->waivers().has(info_of(task.source).on_the_web.order);
+  return {task.source, is_waived ? age.sequence : 0};
+}
+
 // #timer-initialisation-steps
 void CoreScheduler::set_timer(WorkId work, double delay, bool repeats) {
   active_timers_[work] = repeats;
@@ -99,7 +104,8 @@ Micros CoreScheduler::deadline_after(Millis delay) const {
 void CoreScheduler::start_timer(WorkId work, double delay, bool is_repeat) {
   Wait wait = wait_of(work, delay);
   // Departure: engines arm a repeat at a time of their own.
-  if (is_repeat && environment_->leaves_open(Rule::IntervalDepartures))
+  if ((is_repeat && environment_->leaves_open(Rule::IntervalDepartures)) ||
+      environment_->waivers().has(Rule::TimerPair))
     wait = {wait.pinned, std::numeric_limits<Millis>::min(), std::numeric_limits<Millis>::max()};
   add_task({Source::Timer, work, [this, work, delay] { run_timer(work, delay); }, wait},
            new_age(deadline_after(wait.pinned)));

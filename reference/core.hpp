@@ -57,7 +57,8 @@ class CoreScheduler : public EcmascriptScheduler, public TaskScheduler {
   virtual void run_task(Age age);
   /// The tasks that may go next, oldest first.
   std::vector<Age> permitted_tasks() const;
-  virtual Queue queue_of(const Task& task, Age /*age*/) const { return {task.source, 0}; }
+  virtual Queue queue_of(const Task& task, Age age) const;
+  virtual bool has_tasks() const { return !tasks_.empty() || !active_timers_.empty(); }
 
   /// The time `delay` after now on a clock that counts whole milliseconds.
   Micros deadline_after(Millis delay) const;

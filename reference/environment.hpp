@@ -5,6 +5,7 @@
 #include <span>
 
 #include "model/scheduler.hpp"
+#include "reference/waivers.hpp"
 
 namespace loopcheck::reference {
 
@@ -32,6 +33,10 @@ class Environment {
 
   /// Whether the scheduler is to offer every order that the rule permits.
   virtual bool leaves_open(Rule /*rule*/) const { return false; }
+  virtual const Waivers& waivers() const {
+    static constexpr Waivers kNone;
+    return kNone;
+  }
   /// Picks one of `count` ways to go on. Where the rule is not left open, that is the first.
   virtual std::size_t choose(Rule /*rule*/, std::size_t /*count*/) { return 0; }
   /// As choose, for a trait of an engine, which is the same throughout a run.

@@ -1,6 +1,6 @@
 // Runs many programs at once on one loop, so that their waits overlap. Each gets its own console,
-// timers and process, and its records are printed when the process ends.
-/* global record, measureTimers, makeConsole */
+// timers and process, or a window of its own, and its records are printed when the process ends.
+/* global record, measureTimers, makeConsole, startProgram */
 /* exported runOverlapped */
 
 /**
@@ -11,12 +11,11 @@
 
 /**
  * @param {any} scope
- * @param {Function[]} programs
+ * @param {Program[]} programs
  * @param {RuntimeHost} host
- * @param {() => number} now
  * @param {RuntimeJob} job
  */
-function runOverlapped(scope, programs, host, now, job) {
+function runOverlapped(scope, programs, host, job) {
   const { process } = scope;
   /** @type {Member[]} */
   const members = [];
@@ -35,7 +34,7 @@ function runOverlapped(scope, programs, host, now, job) {
     for (const { listener } of listeners) listener(...values);
   };
 
-  /** @param {Function} program */
+  /** @param {Program} program */
   const start = (program) => {
     /** @type {Member} */
     const member = (current = { lines: [record("begin", false, true)], listeners: [] });
@@ -45,21 +44,24 @@ function runOverlapped(scope, programs, host, now, job) {
       member.lines.push(line);
       if (++records > job.mostRecords) process.exit(1);
     };
-    /** @type {Record<string, Function>} */
-    const own = {
+    /** @type {any} */
+    const own = host.preload.window?.() ?? {
       setTimeout: (/** @type {unknown[]} */ ...values) => scope.setTimeout(...values),
       setInterval: (/** @type {unknown[]} */ ...values) => scope.setInterval(...values),
     };
-    measureTimers(own, now, emit);
+    measureTimers(own, host.now, emit);
     /** @type {(event: string, listener: Function) => void} */
     const on = (event, listener) => void member.listeners.push({ event, listener });
     const nextTick = (/** @type {unknown[]} */ ...values) => process.nextTick(...values);
-    const ownConsole = makeConsole((text) => emit(record("log", -1, text)), host.format);
-    program(
-      ownConsole,
+    own.checkedConsole = makeConsole((text) => emit(record("log", -1, text)), host.format);
+    const ownProcess = { nextTick, on, addListener: on };
+    startProgram(
+      own,
+      program,
+      host.preload,
       own.setTimeout,
       own.setInterval,
-      { nextTick, on, addListener: on },
+      ownProcess,
       job.smallFile,
     );
   };

@@ -1,6 +1,7 @@
 // The harness inside the fresh iframe of one program. Its wrappers have to be of this realm, or
 // errors would be reported to the outer page.
 /* global record, PendingWork, measureTimers, probeRecord, makeConsole, formatValues */
+/* global ClockDriver, settingsOf, runAsScriptElement */
 /* exported prepareFrame */
 
 /**
@@ -122,32 +123,29 @@ function watchSignalsAndPostedTasks(scope, pending) {
 
 /**
  * @typedef {object} FrameHarness
- * @property {string} probed The record of a probe.
+ * @property {Promise<string | void>} [ready] For a probe, it gives the record.
  * @property {(source: string) => void} start
  * @property {string[]} lines
  * @property {PendingWork} pending
  * @property {number} activity Counts up whenever the program does anything.
  * @property {boolean} hasClosedPorts Messages to a closed port cannot be counted.
- * @property {() => unknown} advance
+ * @property {() => Promise<void>} advance
  */
 
 /**
- * @param {(module: { exports: Preload }, exports: Preload) => void} runPreload
+ * @param {() => any} loadPreload
+ * @param {{ loadsLate: boolean, clockSteps: number[] }} job
  * @returns {FrameHarness}
  */
-function prepareFrame(runPreload) {
+function prepareFrame(loadPreload, job) {
   /** @type {any} */
   const scope = window;
   const realNow = performance.now.bind(performance);
-  const loadPreload = () => {
-    /** @type {{ exports: Preload }} */
-    const module = { exports: {} };
-    runPreload(module, module.exports);
-    return module.exports;
-  };
-  const isProbe = location.hash === "#probe";
-  const probed = isProbe ? probeRecord(scope, undefined, loadPreload) : "";
-  const { clock } = isProbe ? {} : loadPreload();
+  const RealPromise = Promise;
+  /** @type {Preload} */
+  let preload = {};
+  /** @type {ClockDriver | undefined} */
+  let driver;
 
   /** @type {FrameHarness} */
   const harness = {
@@ -155,8 +153,7 @@ function prepareFrame(runPreload) {
     pending: new PendingWork(() => harness.activity++),
     activity: 0,
     hasClosedPorts: false,
-    advance: () => clock?.advance(),
-    probed,
+    advance: () => new RealPromise((done) => (driver ? driver.step(done) : done())),
     start(source) {
       const { pending } = harness;
       const emit = (/** @type {string} */ line) => {
@@ -164,6 +161,9 @@ function prepareFrame(runPreload) {
         harness.lines.push(line);
       };
       scope.checkedConsole = makeConsole((text) => emit(record("log", -1, text)), formatValues);
+      const { clock } = preload;
+      // An advance is no sign that the program is still doing something.
+      driver = clock && new ClockDriver(clock, job.clockSteps, (line) => harness.lines.push(line));
       measureTimers(scope, clock ? () => clock.now() : realNow, emit);
       pending.watchTimers(scope);
       pending.watch(scope, "requestAnimationFrame", "cancelAnimationFrame", "frame", false);
@@ -171,10 +171,14 @@ function prepareFrame(runPreload) {
       watchPorts(scope, pending, () => (harness.hasClosedPorts = true));
       watchMessagesAndFetch(scope, pending);
       watchSignalsAndPostedTasks(scope, pending);
-      const script = document.createElement("script");
-      script.text = source;
-      document.body.appendChild(script);
+      const run = () => runAsScriptElement(scope, source);
+      if (preload.wrap) preload.wrap(run);
+      else run();
     },
   };
+  if (location.hash === "#probe") harness.ready = probeRecord(scope, undefined, loadPreload);
+  else if (job.loadsLate)
+    harness.ready = (async () => void (preload = await settingsOf(loadPreload())))();
+  else preload = loadPreload() ?? {};
   return harness;
 }

@@ -1,11 +1,5 @@
 // What the runtime and browser harnesses share. loopcheck joins these files into one scope.
-/* exported PendingWork, measureTimers, makeConsole, formatValues */
-
-/**
- * @typedef {object} Preload What a --preload script may export.
- * @property {{ now(): number, advance(): unknown }} [clock] A fake clock.
- * @property {string[]} [without] Features not to generate.
- */
+/* exported PendingWork, measureTimers, makeConsole, formatValues, runAsScriptElement */
 
 /**
  * A line of the harness's own, which no program's output is mistaken for.
@@ -74,6 +68,16 @@ function aroundRefresh(handle, action) {
     action(() => (result = refresh.call(handle)));
     return result;
   });
+}
+
+/**
+ * @param {any} window
+ * @param {string} source
+ */
+function runAsScriptElement(window, source) {
+  const script = window.document.createElement("script");
+  script.textContent = source;
+  window.document.body.appendChild(script);
 }
 
 /** The work that a program is still waiting for. */

@@ -65,7 +65,8 @@ async function runInFrame(job) {
     const { harness, failure } = /** @type {any} */ (frame.contentWindow);
     if (harness === undefined) return [String(failure)];
     const { source } = job;
-    if (source === undefined) return [harness.probed];
+    const probed = await harness.ready;
+    if (source === undefined) return [String(probed)];
     // Straight from a message task, so that no timer's nesting level and no checkpoint is open.
     if (!job.waitsForLoad) await inMessageTask(() => harness.start(source));
     const end = await waitForTheEnd(harness, job.patience);

@@ -1,5 +1,5 @@
 // Asks an engine what it is, what it has, and what a preload changes.
-/* global record */
+/* global record, settingsOf, isThenable, runAsScriptElement */
 /* exported probeRecord */
 
 /**
@@ -97,6 +97,13 @@ function missingFeatures(scope, load) {
     );
     return isRead;
   };
+  // An emulator may only pass on those of the runtime.
+  const hasChannels = () => {
+    const ofTheRuntime = lookUp(() => load?.("worker_threads").MessageChannel);
+    return scope.document
+      ? scope.MessageChannel !== ofTheRuntime && scope.MessageChannel
+      : ofTheRuntime;
+  };
   const listensToErrors = () => scope.document ?? scope.process.on;
   /** @type {[string, string, () => unknown][]} */
   const needs = [
@@ -155,15 +162,12 @@ function missingFeatures(scope, load) {
     ["refresh", "refresh() on timers", () => timerHas("refresh")],
     ["io", "fs module", () => load?.("fs").promises],
     ["timers-promises", "timers/promises module", () => load?.("timers/promises").scheduler],
-    [
-      "ports",
-      "MessageChannel",
-      () => (scope.document ? scope : load?.("worker_threads"))?.MessageChannel && scope.setTimeout,
-    ],
+    ["ports", "MessageChannel", () => scope.setTimeout && hasChannels()],
     ["sleep-options", "options in the setTimeout of timers/promises", sleepTakesOptions],
     ["events", "EventTarget", () => scope.EventTarget && scope.Event],
     ["throws", "process.on", listensToErrors],
     ["unhandled-rejections", "process.on", listensToErrors],
+    ["window-messages", "postMessage", () => scope.postMessage],
     ["fetch", "fetch", () => scope.fetch],
     ["frames", "requestAnimationFrame", () => scope.requestAnimationFrame],
     ["idle", "requestIdleCallback", () => scope.requestIdleCallback],
@@ -204,24 +208,91 @@ function identify(scope) {
 }
 
 /**
+ * Throws unless the clock runs the timers that programs set.
  * @param {any} scope
- * @param {((name: string) => any) | undefined} load
- * @param {() => Preload} runPreload
- * @returns {string}
+ * @param {Preload} preload
+ * @param {Clock} clock
  */
-function probeRecord(scope, load, runPreload) {
-  const runtime = identify(scope);
+async function checkClock(scope, preload, clock) {
+  if (typeof clock.now !== "function" || typeof (clock.advance ?? clock.advanceBy) !== "function")
+    throw "its clock needs now(), and advance() or advanceBy(ms)";
+  let hasFired = false;
+  let isAdvancing = false;
+  const run = () => void scope.setTimeout(() => (hasFired ||= isAdvancing), 5);
+  if (preload.wrap) preload.wrap(run);
+  else run();
+  for (let tries = 0; tries < 30 && !hasFired; tries++) {
+    isAdvancing = true;
+    await (clock.advanceBy ? clock.advanceBy(5) : clock.advance?.());
+    isAdvancing = false;
+  }
+  if (!hasFired) throw "its clock is not installed: advancing it runs no timer of setTimeout's";
+}
+
+/**
+ * @param {Preload} preload
+ * @returns {any} The window, or undefined if the preload makes none.
+ */
+function openWindow(preload) {
+  if (preload.window === undefined) return undefined;
+  if (typeof preload.window !== "function")
+    throw "its `window` has to be a function that makes one";
+  /** @type {any} */
+  const window = preload.window();
+  runAsScriptElement(window, "window.ranAScript = true;");
+  if (!window.ranAScript) throw "its window does not run script elements";
+  return window;
+}
+
+/**
+ * @param {any} runtimeScope
+ * @param {((name: string) => any) | undefined} load
+ * @param {() => any} loadPreload
+ * @returns {Promise<object>}
+ */
+async function probe(runtimeScope, load, loadPreload) {
+  const runtime = identify(runtimeScope);
   // Looking loads modules, and in Bun one of those replaces methods of MessagePort.
-  currentApis(scope, load);
-  const before = currentApis(scope, load);
-  const preload = runPreload();
-  const changed = [...currentApis(scope, load)].filter(([name, api]) => api !== before.get(name));
+  currentApis(runtimeScope, load);
+  const before = currentApis(runtimeScope, load);
+  const loading = loadPreload();
+  const preload = await settingsOf(loading);
+  const changed = [...currentApis(runtimeScope, load)].filter(
+    ([name, api]) => api !== before.get(name),
+  );
   const names = changed.map(([name]) => name);
-  return record("probe", {
+  const scope = openWindow(preload) ?? runtimeScope;
+  const { clock } = preload;
+  if (clock && scope === runtimeScope && !names.includes("setTimeout"))
+    throw "its clock is not installed: setTimeout is still the engine's";
+  if (clock) await checkClock(scope, preload, clock);
+  return {
     runtime,
     replaced: names.filter((name) => !/^\w+\W/.test(name) || !names.includes(name.split(/\W/)[0])),
     missing: { ...featuresOnOtherTimers(names), ...missingFeatures(scope, load) },
     without: preload.without ?? [],
-    fakeClock: preload.clock !== undefined,
-  });
+    waive: preload.waive ?? [],
+    clock: clock && {
+      synchronous: !!clock.synchronous,
+      whole: !!clock.advance,
+      partial: !!clock.advanceBy,
+    },
+    hasRequire: load !== undefined,
+    hasDocument: !!scope.document,
+    hasWindows: scope !== runtimeScope,
+    wraps: typeof preload.wrap === "function",
+    loadsLate: isThenable(loading) || loading?.[Symbol.toStringTag] === "Module",
+  };
+}
+
+/**
+ * @param {Parameters<typeof probe>} values
+ * @returns {Promise<string>}
+ */
+async function probeRecord(...values) {
+  try {
+    return record("probe", await probe(...values));
+  } catch (error) {
+    return record("probe", { error: String(error) });
+  }
 }

@@ -1,11 +1,14 @@
 // The harness for Node and its like. It stands at the top of the file that holds the program.
 /* global record, PendingWork, measureTimers, probeRecord, makeConsole, formatValues, runOverlapped */
+/* global ClockDriver, settingsOf, runAsScriptElement */
 /* exported runInRuntime */
 
 /**
  * @typedef {object} RuntimeJob
  * @property {"probe" | "alone" | "batch" | "overlapped"} mode
- * @property {string} preload A path, or empty.
+ * @property {boolean} loadsLate The preload has to be waited for.
+ * @property {boolean} tellsTheEnd The engine runs its loop only until `checkedEnd` is fulfilled.
+ * @property {number[]} clockSteps
  * @property {string} smallFile For overlapped programs to read, in place of the large one that holds them.
  * @property {number} mostRecords
  * @property {number} patience In milliseconds.
@@ -17,8 +20,12 @@
  * @property {(callback: () => void) => void} immediate
  * @property {(callback: () => void, delay?: number) => any} timeout
  * @property {(...values: unknown[]) => string} format
- * @property {Preload["clock"]} clock
+ * @property {() => number} now
+ * @property {Preload} preload
+ * @property {ClockDriver} [driver]
  */
+
+/** @typedef {((console: unknown, ...rest: any[]) => void) | string} Program A string is for a window. */
 
 /** Tells when a program is over, and until then keeps a fake clock going. */
 class EndWatcher {
@@ -36,7 +43,7 @@ class EndWatcher {
     this.quietSince = 0;
     this.pending = new PendingWork(() => {
       this.quietTurns = 0;
-      if (host.clock || this.pending.kinds.size === 0) this.checkSoon();
+      if (host.driver || this.pending.kinds.size === 0) this.checkSoon();
     });
     this.pending.watchTimers(scope);
     this.pending.watch(scope, "setImmediate", "clearImmediate", "immediate", false);
@@ -44,6 +51,7 @@ class EndWatcher {
 
   start() {
     this.quietTurns = 0;
+    this.host.driver?.restart();
     this.checkSoon();
   }
 
@@ -51,24 +59,21 @@ class EndWatcher {
   checkSoon() {
     if (this.isChecking) return;
     this.isChecking = true;
-    const { clock, timeout, immediate } = this.host;
-    if (clock) timeout(() => this.advance(clock));
+    const { driver, timeout, immediate } = this.host;
+    if (driver) timeout(() => this.advance(driver));
     else immediate(() => this.check(false));
   }
 
-  /** @param {NonNullable<Preload["clock"]>} clock */
-  advance(clock) {
+  /** @param {ClockDriver} driver */
+  advance(driver) {
+    const { clock } = driver;
     const before = clock.now();
     if (this.quietTurns === 0) this.quietSince = before;
-    const check = () => {
+    driver.step(() => {
       const mayFire =
         clock.now() > before && clock.now() - this.quietSince < this.pending.longestDelay + 100;
       this.check(mayFire || this.quietTurns < 20);
-    };
-    /** @type {any} */
-    const result = clock.advance();
-    if (typeof result?.then === "function") result.then(check);
-    else check();
+    });
   }
 
   /**
@@ -85,9 +90,24 @@ class EndWatcher {
 }
 
 /**
+ * @param {any} scope
+ * @param {Program} program
+ * @param {Preload} preload
+ * @param {...unknown} values What a function gets in place of globals.
+ */
+function startProgram(scope, program, preload, ...values) {
+  const run = () =>
+    typeof program === "string"
+      ? runAsScriptElement(scope, program)
+      : program(scope.checkedConsole, ...values);
+  if (preload.wrap) preload.wrap(run);
+  else run();
+}
+
+/**
  * Runs the programs one after another, each from an immediate of its own.
  * @param {any} scope
- * @param {((console: unknown) => void)[]} programs
+ * @param {Program[]} programs
  * @param {RuntimeHost} host
  * @param {string[]} lines Records that wait for the end of the running program.
  */
@@ -104,7 +124,7 @@ function runBatch(scope, programs, host, lines) {
     );
     isRunning = true;
     flush(record("begin"));
-    programs[index](scope.checkedConsole);
+    startProgram(scope, programs[index], host.preload);
     watcher.start();
   };
   const watcher = new EndWatcher(scope, host, () => {
@@ -118,48 +138,70 @@ function runBatch(scope, programs, host, lines) {
 }
 
 /**
- * For a program that runs alone, this calls no scheduling API unless the clock is fake: a first
- * call can change how an engine behaves.
  * @param {RuntimeJob} job
- * @param {((name: string) => any) | undefined} load
- * @param {((console: unknown) => void)[]} programs For a batch. They are code and not strings, so
- *   that a transpiler in front of the engine sees them.
- * @param {unknown} topLevelThis
+ * @param {Program[]} programs
+ * @param {RuntimeHost} host
+ * @param {boolean} isScript
+ * @param {() => void} onEnd
  */
-function runInRuntime(job, load, programs, topLevelThis) {
+function runJob(job, programs, host, isScript, onEnd) {
+  const { preload, print } = host;
+  if (job.mode === "overlapped") return runOverlapped(globalThis, programs, host, job);
   /** @type {any} */
-  const scope = globalThis;
-  const print = scope.console.log.bind(scope.console);
-  const { setImmediate: realImmediate, setTimeout: realTimeout } = scope;
-  const realClock = scope.performance ?? Date;
-  const realNow = realClock.now.bind(realClock);
-  const isNode = load !== undefined && scope.process?.release?.name === "node";
-
-  if (job.preload !== "" && load === undefined) throw new Error("--preload needs require()");
-  /** @type {() => Preload} */
-  const runPreload = () => (job.preload !== "" && load?.(job.preload)) || {};
-  if (job.mode === "probe") return print(probeRecord(scope, load, runPreload));
-
-  const { clock } = runPreload();
-  /** @type {RuntimeHost} */
-  const host = {
-    print,
-    immediate: (callback) => realImmediate(callback),
-    timeout: (callback, delay = 0) => realTimeout(callback, delay),
-    // Node's own formatter is the check on ours.
-    format: isNode ? (...values) => load("util").format(...values) : formatValues,
-    clock,
-  };
-  if (job.mode === "overlapped") return runOverlapped(scope, programs, host, realNow, job);
+  const scope = preload.window?.() ?? globalThis;
   /** @type {string[]} */
   const lines = [];
-  measureTimers(
-    scope,
-    clock ? () => clock.now() : realNow,
-    job.mode === "batch" ? (line) => lines.push(line) : print,
-  );
+  const emit = job.mode === "batch" ? (/** @type {string} */ line) => void lines.push(line) : print;
+  const { clock } = preload;
+  if (clock) host.driver = new ClockDriver(clock, job.clockSteps, emit);
+  measureTimers(scope, clock ? () => clock.now() : host.now, emit);
   if (job.mode === "batch") return runBatch(scope, programs, host, lines);
   scope.checkedConsole = makeConsole((text) => print(record("log", 0, text)), host.format);
-  print(record("begin", topLevelThis !== undefined));
-  if (clock) new EndWatcher(scope, host, () => {}).start();
+  print(record("begin", isScript));
+  if (clock || job.tellsTheEnd) new EndWatcher(scope, host, onEnd).start();
+  if (programs.length > 0) startProgram(scope, programs[0], preload);
+}
+
+/**
+ * For a program that runs alone, this calls no scheduling API unless it has to: a first call can
+ * change how an engine behaves.
+ * @param {RuntimeJob} job
+ * @param {((name: string) => any) | undefined} load
+ * @param {() => any} loadPreload
+ * @param {Program[]} programs None for one that follows the harness at the top level.
+ * @param {unknown} topLevelThis
+ */
+function runInRuntime(job, load, loadPreload, programs, topLevelThis) {
+  /** @type {any} */
+  const scope = globalThis;
+  // A shell's console may be missing, or write to a log. A window's `print` is for paper.
+  const hasPrint = typeof scope.print === "function" && !scope.document;
+  const print = hasPrint ? scope.print : scope.console.log.bind(scope.console);
+  const { setTimeout: realTimeout } = scope;
+  const realImmediate = scope.setImmediate ?? realTimeout ?? ((/** @type {Function} */ f) => f());
+  const realClock = scope.performance ?? Date;
+  const now = realClock.now.bind(realClock);
+  const isNode = load !== undefined && scope.process?.release?.name === "node";
+  let onEnd = () => {};
+  if (job.tellsTheEnd) scope.checkedEnd = new Promise((end) => (onEnd = () => end(undefined)));
+
+  const start = (/** @type {Preload} */ preload) => {
+    /** @type {RuntimeHost} */
+    const host = {
+      print,
+      immediate: (callback) => realImmediate(callback),
+      timeout: (callback, delay = 0) => realTimeout(callback, delay),
+      // Node's own formatter is the check on ours.
+      format: isNode ? (...values) => load("util").format(...values) : formatValues,
+      now,
+      preload,
+    };
+    runJob(job, programs, host, topLevelThis !== undefined, onEnd);
+  };
+  if (job.mode !== "probe" && !job.loadsLate) return start(loadPreload() ?? {});
+  (async () => {
+    if (job.mode === "probe") return (print(await probeRecord(scope, load, loadPreload)), onEnd());
+    const preload = await settingsOf(loadPreload());
+    realImmediate(() => start(preload));
+  })();
 }

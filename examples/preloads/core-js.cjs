@@ -1,4 +1,4 @@
-// loopcheck conform --engine node --preload core-js.cjs
+// loopcheck conform --preload core-js.cjs
 // core-js leaves a working Promise alone, so the engine's own has to go first.
 Reflect.deleteProperty(globalThis, "Promise");
 require("core-js/es/promise");

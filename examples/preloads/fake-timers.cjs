@@ -1,4 +1,4 @@
-// loopcheck conform --engine node --preload fake-timers.cjs
+// loopcheck conform --preload fake-timers.cjs
 const FakeTimers = require("@sinonjs/fake-timers");
 
 // nextTick and queueMicrotask stay real: faked, they would wait for the clock.

@@ -1,4 +1,4 @@
-// loopcheck conform --engine node --preload zone.cjs
+// loopcheck conform --preload zone.cjs
 require("zone.js/node");
 
 // zone.js reports errors in its own way.

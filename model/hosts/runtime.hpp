@@ -54,6 +54,10 @@ class Runtime final : public Realm, public Host {
 
   const Work& work(WorkId id) const override { return run_.trace.works[id]; }
   std::size_t callbacks_run() const override { return machine.entries(); }
+  WorkId last_work() const override { return recorder.current(); }
+  bool only_passes_on(WorkId job, bool rejected) const override {
+    return promises.only_passes_on(job, rejected);
+  }
   void run(WorkId work) override;
   void run_frame_callback(WorkId work, Micros frame_time) override;
   void run_idle_callback(WorkId work, bool timed_out) override;

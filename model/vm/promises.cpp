@@ -233,6 +233,16 @@ void Promises::await(Value awaited, Coroutine& coroutine, Rule origin) {
   attach(*promise, reaction, std::nullopt);
 }
 
+bool Promises::only_passes_on(WorkId job, bool rejected) const {
+  const Handlers& handlers = handlers_[job];
+  if (realm_.recorder.work(job).is_thenable_job) {
+    const auto* adopted = as<PromiseObject>(handlers.second);
+    return adopted != nullptr && is_stock(*adopted);
+  }
+  return as<Coroutine>(handlers.first) == nullptr && handlers.capability == nullptr &&
+         !is_callable(rejected ? handlers.second : handlers.first);
+}
+
 Completion Promises::run_reaction(WorkId reaction, Completion outcome) {
   const Handlers handlers = handlers_[reaction];
   const Value handler = outcome.threw ? handlers.second : handlers.first;

@@ -50,6 +50,7 @@ class Promises {
   PromiseObject& operator[](PromiseId id) { return *all_[id]; }
 
   // The promise half of the Host interface.
+  bool only_passes_on(WorkId job, bool rejected) const;
   Completion run_reaction(WorkId reaction, Completion outcome);
   Resolution examine(PromiseId promise, Value resolution);
   Completion run_thenable_job(WorkId job, ResolverId resolver);

@@ -134,6 +134,8 @@ class PlainHost : public Host {
   }
 
   std::size_t callbacks_run() const override { return 0; }
+  WorkId last_work() const override { return kNoWork; }
+  bool only_passes_on(WorkId /*job*/, bool /*rejected*/) const override { return false; }
   const Work& work(WorkId /*id*/) const override { unused(); }
   void run_frame_callback(WorkId /*work*/, Micros /*frame_time*/) override { unused(); }
   void run_idle_callback(WorkId /*work*/, bool /*timed_out*/) override { unused(); }

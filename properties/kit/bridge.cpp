@@ -92,10 +92,9 @@ void Bridge::fail(Rule rule, std::string explanation) const {
   throw Stop{};
 }
 
-void Bridge::call_loop(const std::function<void()>& calls) const {
-  options_.on_progress();
+void Bridge::fail_on_exception() const {
   try {
-    calls();
+    throw;
   } catch (const Runaway&) {
     fail(Rule::ExactlyOnce, "the loop keeps calling a callback that is not waiting");
   } catch (const std::exception& error) {
@@ -105,27 +104,23 @@ void Bridge::call_loop(const std::function<void()>& calls) const {
   }
 }
 
-void Bridge::called_back(WorkId work, const std::function<void()>& steps) {
-  // Callbacks that are not waiting may never stop coming.
+// Callbacks that are not waiting may never stop coming.
+void Bridge::note_call(WorkId work) {
   constexpr int kMostStrays = 8;
-  if (work != kNoWork) {
-    Entrusted& given = entrusted(work);
-    if (!given.is_waiting && ++given.stray_calls > kMostStrays && loop_) {
-      is_abandoned_ = true;
-      throw Runaway{};
-    }
-    if (!host_.work(work).repeats) given.is_waiting = false;
+  Entrusted& given = entrusted(work);
+  if (!given.is_waiting && ++given.stray_calls > kMostStrays && loop_) {
+    is_abandoned_ = true;
+    throw Runaway{};
   }
-  if (ending_) return;
-  options_.on_progress();
-  try {
-    steps();
-  } catch (...) {
-    ending_ = std::current_exception();
-    for (WorkId timer = 0; timer < entrusted_.size(); ++timer) {
-      if (host_.work(timer).repeats && std::exchange(entrusted_[timer].is_waiting, false))
-        loop_->cancel_timer(entrusted_[timer].timer);
-    }
+  if (!host_.work(work).repeats) given.is_waiting = false;
+}
+
+// All else runs out by itself, now that callbacks do nothing.
+void Bridge::end_the_run() {
+  ending_ = std::current_exception();
+  for (WorkId timer = 0; timer < entrusted_.size(); ++timer) {
+    if (host_.work(timer).repeats && std::exchange(entrusted_[timer].is_waiting, false))
+      loop_->cancel_timer(entrusted_[timer].timer);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <exception>
 #include <loopcheck/adapter.hpp>
-#include <map>
+#include <memory_resource>
 
 #include "properties/oracles/contract.hpp"
 #include "reference/ecmascript.hpp"
@@ -111,9 +111,30 @@ class Bridge final : public reference::EcmascriptScheduler,
   void need(bool has, const char* member) const;
   [[noreturn]] void fail(Rule rule, std::string explanation) const;
   /// Turns the loop's exception into a fault.
-  void call_loop(const std::function<void()>& calls) const;
+  template <class Calls>
+  void call_loop(Calls calls) const {
+    options_.on_progress();
+    try {
+      calls();
+    } catch (...) {
+      fail_on_exception();
+    }
+  }
+  [[noreturn]] void fail_on_exception() const;
   /// What ends the run must not unwind through the loop, which may be written in C.
-  void called_back(WorkId work, const std::function<void()>& steps);
+  template <class Steps>
+  void called_back(WorkId work, Steps steps) {
+    if (work != kNoWork) note_call(work);
+    if (ending_) return;
+    options_.on_progress();
+    try {
+      steps();
+    } catch (...) {
+      end_the_run();
+    }
+  }
+  void note_call(WorkId work);
+  void end_the_run();
   void start_script(WorkId script);
   void start_timer(WorkId work);
   void run_task(WorkId work);
@@ -140,7 +161,8 @@ class Bridge final : public reference::EcmascriptScheduler,
   Evidence& evidence_;
   std::exception_ptr ending_;
   bool is_abandoned_ = false;
-  std::deque<Entrusted> entrusted_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::deque<Entrusted> entrusted_{&arena_};
   AnyLoop::Id timers_set_ = 0;
   std::uint64_t tasks_begun_ = 0;
   Source last_source_ = Source::Script;
@@ -149,7 +171,7 @@ class Bridge final : public reference::EcmascriptScheduler,
   WorkId last_frame_request_ = 0;
   WorkId last_of_this_frame_ = 0;
 
-  std::deque<LoopPromise> loop_promises_;
+  std::pmr::deque<LoopPromise> loop_promises_{&arena_};
   std::uint64_t places_taken_ = 0;
   std::deque<WorkId> visible_jobs_;
   std::deque<std::pair<std::uint64_t, Job>> adoption_jobs_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory_resource>
 #include <set>
 #include <utility>
 
@@ -231,12 +232,14 @@ class Timing {
   const Terms& terms_;
   std::size_t at_ = 0;
 
-  std::map<WorkId, std::size_t> cleared_at_;
-  std::map<WorkId, Wait> waits_;
-  std::set<std::pair<Micros, WorkId>> by_deadline_;
+  // Under a sanitizer, a call of malloc for each node would be most of a run.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::map<WorkId, std::size_t> cleared_at_{&arena_};
+  std::pmr::map<WorkId, Wait> waits_{&arena_};
+  std::pmr::set<std::pair<Micros, WorkId>> by_deadline_{&arena_};
   /// By their longest delay. Work is numbered in the order it was started.
-  std::map<Micros, std::set<WorkId>> ordered_;
-  std::map<Micros, std::size_t> first_of_delay_;
+  std::pmr::map<Micros, std::pmr::set<WorkId>> ordered_{&arena_};
+  std::pmr::map<Micros, std::size_t> first_of_delay_{&arena_};
   std::optional<WorkId> running_interval_;
   Nesting nesting_;
   std::ptrdiff_t ready_ = 0;

@@ -92,8 +92,12 @@ Rule rule_for_swap(const Trace& trace, std::size_t first, std::size_t second, Pr
     return due == run && happens(EventKind::Resume, due) ? Rule::ListenerSnapshot
                                                          : Rule::RunToCompletion;
   }
-  if (continues_a_callback(trace, first) || (due == run && is_job(due_source)))
-    return Rule::RunToCompletion;
+  if (continues_a_callback(trace, first) || (due == run && is_job(due_source))) {
+    // These two have a job of their own for what the engine may have done at once.
+    if (due != run && trace.works[run].is_thenable_job) return Rule::ResolveThenable;
+    return due != run && trace.works[run].rule == Rule::AsyncGenerator ? Rule::AsyncGenerator
+                                                                       : Rule::RunToCompletion;
+  }
   if (!is_job(due_source)) return rule_for_early_task(trace, first, second, run_task, profile);
   if (happens(EventKind::Begin, run_task) || happens(EventKind::Resume, run_task)) {
     if (run_source == Source::Error) return in_node ? Rule::ThrowWithHandler : Rule::ThrowContinues;
@@ -157,7 +161,7 @@ std::optional<Rule> rule_of_unusual_job(const Trace& trace, WorkId job) {
 
 /// For a line that no work of the run accounts for.
 Rule most_particular_rule(const Trace& trace) {
-  for (const Rule rule : {Rule::Unref, Rule::AbortOrder}) {
+  for (const Rule rule : {Rule::Unref, Rule::AbortOrder, Rule::SelfResolution, Rule::ResolveOnce}) {
     if (cites(trace, rule)) return rule;
   }
   for (const Work& work : trace.works) {
@@ -199,7 +203,8 @@ Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile 
   const bool has_changed = departure.slip == Slip::Changed;
   if (const auto rule = is_job(due->source) ? rule_of_unusual_job(trace, work) : std::nullopt)
     return *rule;
-  if (has_changed && cites(trace, Rule::CallbackArguments)) return Rule::CallbackArguments;
+  if (has_changed && (due->source == Source::Timer || cites(trace, Rule::CallbackArguments)))
+    return Rule::CallbackArguments;
   if (const auto rule = rule_of_unusual_task(trace, task_of(trace, trace.causes(), work), profile))
     return *rule;
   if (due->source == Source::Script) return most_particular_rule(trace);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "properties/oracles/blame.hpp"
 #include "reference/reference.hpp"
+#include "reference/search/waived_jobs.hpp"
 
 namespace loopcheck {
 namespace {
@@ -104,7 +106,7 @@ void note_departure(Judgement& judgement, const EngineLog& log) {
 
 /// What a strict search holds against a log that a lenient one permits.
 Rule stricter_rule(const Executable& executable, Profile profile, const EngineLog& log,
-                   SearchOptions options, const Judgement& strict, const Search& lenient) {
+                   const SearchOptions& options, const Judgement& strict, const Search& lenient) {
   if (profile == Profile::Node) {
     if (std::ranges::any_of(lenient.path, [](const Explorer::Decision& decision) {
           return decision.rule == Rule::NodeListenerList && decision.taken != 0;
@@ -115,8 +117,9 @@ Rule stricter_rule(const Executable& executable, Profile profile, const EngineLo
   // If one waiver explains the line, its rule is the one that was broken.
   for (const RuleInfo& info : rule_catalogue()) {
     if (!info.profiles.has(profile) || info.waiver.empty()) continue;
-    options.waived = info.rule;
-    const Judgement waived = search_for(executable, profile, log, options).judgement;
+    SearchOptions looser = options;
+    looser.waivers.rules.set(index_of(info.rule));
+    const Judgement waived = search_for(executable, profile, log, looser).judgement;
     if (waived.verdict == Verdict::Pass || waived.at > strict.at) return promise_behind(info.rule);
   }
   return broken_promise(strict.nearest.trace, strict.departure, profile, executable.entry);
@@ -150,7 +153,7 @@ std::string_view collect_orders(Explorer& explorer, Profile profile, Orders& res
 /// for a program that meets no choice at all.
 std::vector<SearchOptions> searches_for(const Executable& executable, Profile profile,
                                         const SearchOptions& options) {
-  if (profile != Profile::Node) return {options};
+  if (profile != Profile::Node || options.waivers.any()) return {options};
   Explorer lenient(executable, profile, with_strictness(options, false));
   lenient.next();
   if (lenient.path().empty()) return {with_strictness(options, false)};
@@ -158,30 +161,15 @@ std::vector<SearchOptions> searches_for(const Executable& executable, Profile pr
   return {with_strictness(options, true), options};
 }
 
-}  // namespace
-
-Orders list_orders(const Executable& executable, Profile profile, const SearchOptions& options) {
-  Orders result;
-  result.orders.push_back({run_program(executable, profile, reference::make_pinned_scheduler,
-                                       {.limits = options.limits})
-                               .trace.lines(),
-                           {}});
-  // The last search covers the others, so it alone decides whether the list is complete.
-  for (const SearchOptions& search : searches_for(executable, profile, options)) {
-    Explorer explorer(executable, profile, search);
-    result.why_incomplete = collect_orders(explorer, profile, result);
-  }
-  return result;
-}
-
-Judgement judge(const Executable& executable, Profile profile, const EngineLog& log,
-                const SearchOptions& options) {
+Judgement judge_as_it_is(const Executable& executable, Profile profile, const EngineLog& log,
+                         const SearchOptions& options) {
   // Most logs are as Node would print them, and then a short search settles it.
   SearchOptions stricter = with_strictness(options, true);
   stricter.budget /= 20;
   Judgement strict{.verdict = Verdict::Inconclusive};
-  if (profile == Profile::Node && !options.shared_loop)
-    strict = search_for(executable, profile, log, stricter).judgement;
+  const bool compares_with_node =
+      profile == Profile::Node && !options.shared_loop && !options.waivers.any();
+  if (compares_with_node) strict = search_for(executable, profile, log, stricter).judgement;
   if (strict.verdict == Verdict::Pass) return strict;
 
   Search lenient = search_for(executable, profile, log, with_strictness(options, false));
@@ -191,8 +179,7 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
     judgement.rule =
         broken_promise(judgement.nearest.trace, judgement.departure, profile, executable.entry);
   }
-  if (lenient.was_forced || (!options.strict && (profile != Profile::Node || options.shared_loop)))
-    return std::move(judgement);
+  if (lenient.was_forced || (!options.strict && !compares_with_node)) return std::move(judgement);
 
   // A difference that would only be counted is not worth a long search.
   stricter.budget = options.budget;
@@ -208,6 +195,55 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
   }
   return options.strict && judgement.verdict != Verdict::Fail ? std::move(strict)
                                                               : std::move(judgement);
+}
+
+/// Where the search has offered all that a waiver permits, its rule cannot be the broken one.
+Rule rule_still_in_force(Rule blamed, Slip slip, const Waivers& waivers) {
+  if (slip == Slip::Swapped && is_about_jobs(blamed) && waivers.has(Rule::JobFifo)) {
+    blamed = Rule::ReactionOrder;
+  } else if (slip == Slip::Swapped && is_about_jobs(blamed) && waivers.has(blamed)) {
+    blamed = Rule::JobFifo;
+  }
+  return waivers.has(blamed) ? Rule::ExactlyOnce : blamed;
+}
+
+}  // namespace
+
+Judgement judge(const Executable& executable, Profile profile, const EngineLog& log,
+                const SearchOptions& options) {
+  const Waivers& waivers = options.waivers;
+  if (reference::loosens_jobs(waivers)) {
+    // Most logs need no waiver, and free jobs make a search long.
+    SearchOptions plain = options;
+    plain.waivers = {};
+    plain.budget /= 20;
+    Judgement judgement = search_for(executable, profile, log, plain).judgement;
+    if (judgement.verdict == Verdict::Pass) return judgement;
+  }
+  Judgement judgement = judge_as_it_is(executable, profile, log, options);
+  if (judgement.verdict != Verdict::Fail) return judgement;
+  const Rule rule = judgement.rule;
+  if (reference::is_opened_by_its_waiver(rule)) {
+    judgement.rule = rule_still_in_force(rule, judgement.departure.slip, waivers);
+  } else if (waivers.has(rule)) {
+    judgement.verdict = Verdict::Pass;
+    judgement.difference = rule;
+  }
+  return judgement;
+}
+
+Orders list_orders(const Executable& executable, Profile profile, const SearchOptions& options) {
+  Orders result;
+  result.orders.push_back({run_program(executable, profile, reference::make_pinned_scheduler,
+                                       {.limits = options.limits})
+                               .trace.lines(),
+                           {}});
+  // The last search covers the others, so it alone decides whether the list is complete.
+  for (const SearchOptions& search : searches_for(executable, profile, options)) {
+    Explorer explorer(executable, profile, search);
+    result.why_incomplete = collect_orders(explorer, profile, result);
+  }
+  return result;
 }
 
 std::string describe_departure(const Judgement& judgement, const Lines& log) {

@@ -49,7 +49,8 @@ struct Judgement {
   /// For a failure. The rule is never a free one.
   Departure departure = {};
   Rule rule = Rule::ExactlyOnce;
-  /// For a pass: a habit of Node's that the log does not keep to.
+  /// For a pass: a habit of Node's that the log does not keep to, or a waived rule that it
+  /// breaks, past which it was not followed.
   std::optional<Rule> difference = {};
   std::string why_inconclusive = {};
   std::uint64_t runs = 0;

@@ -29,6 +29,8 @@ struct Form {
   ProfileSet profiles = kInScripts;
   /// How many timers or immediates it queues at once, if that is its point.
   int queued_tasks = 0;
+  /// It never ends unless jobs run between its timers.
+  bool needs_checkpoints = false;
 };
 
 std::vector<Form> promise_forms();

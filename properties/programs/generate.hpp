@@ -23,6 +23,8 @@ struct GeneratorOptions {
   int longest_delay = 20;
   /// Leaves out the fixed programs that queue more timers or immediates than this.
   int most_queued_tasks = INT32_MAX;
+  /// Jobs may wait for as long as timers run, so no interval is left to a job to stop.
+  bool jobs_may_wait = false;
   /// Adds the fixed programs on what C++ loops get wrong.
   bool is_for_an_adapter = false;
 };

@@ -182,6 +182,7 @@ class Generator : Builder {
   std::vector<Action> actions_;
   std::vector<double> delays_;
   bool may_be_fatal_;
+  const bool jobs_may_wait_;
   int longest_delay_;
   int fuel_;
   std::size_t names_ = 0;

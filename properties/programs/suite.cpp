@@ -105,7 +105,9 @@ std::vector<FixedProgram> fixed_programs(const GeneratorOptions& options) {
   const auto add = [&](const std::vector<Form>& forms, const Form& place) {
     for (const Form& form : forms) {
       if (form.use != Form::Use::Everywhere && !place.name.empty()) continue;
-      if (form.queued_tasks > options.most_queued_tasks) continue;
+      if (form.queued_tasks > options.most_queued_tasks ||
+          (form.needs_checkpoints && options.jobs_may_wait))
+        continue;
       for (const auto& [profile, features] : hosts) {
         const FixedProgram program(form, place, profile, features);
         if ((form.profiles & place.profiles).has(profile) && program.needs_only(features))

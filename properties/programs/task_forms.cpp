@@ -30,7 +30,7 @@ std::vector<Form> task_forms() {
       {"close of a timer", {Timeouts, TimerHandles}, R"(setTimeout(() => log("never"), 1).close();)"},
       {"hasRef", {Timeouts, TimerHandles, Unref}, R"(const t = setTimeout(() => {}, 1); log("refs:" + [t.hasRef(), t.unref().hasRef(), t.ref().hasRef()]);)"},
       {"setInterval with arguments", {Intervals}, R"(let n = 0; const t = setInterval((...values) => { log(n + ":" + values); if (++n === 3) clearInterval(t); }, 1, 1, 2, 3, 4, 5);)", kAny, kInBothHosts},
-      {"microtasks between repeats", {Intervals, Microtasks}, R"(let n = 0; const t = setInterval(() => { log("I" + n++); queueMicrotask(() => { log("job" + n); if (n >= 2) clearInterval(t); }); }, 1);)"},
+      {"microtasks between repeats", {Intervals, Microtasks}, R"(let n = 0; const t = setInterval(() => { log("I" + n++); queueMicrotask(() => { log("job" + n); if (n >= 2) clearInterval(t); }); }, 1);)", kAny, kInScripts, 0, true},
       {"refresh", {Timeouts, Refresh}, R"(const t = setTimeout(() => log("it"), 12); setTimeout(() => { log("refresh"); t.refresh(); }, 6);)"},
       {"refresh after firing", {Timeouts, Refresh}, R"(let n = 0; const t = setTimeout(() => { log("it" + n); if (n++ === 0) setTimeout(() => t.refresh(), 1); }, 1);)"},
       {"refresh in its own callback", {Timeouts, Refresh}, R"(let n = 0; const t = setTimeout(() => { log("it" + n); if (n++ === 0) t.refresh(); }, 1);)"},

@@ -89,9 +89,10 @@ void Generator::interval() {
   const NodeId counted = program_.add(
       {.kind = Kind::Update, .op = Op::Increment, .flags = {.prefix = true}}, {name(count)});
   // The stop goes first, since the body may end in a throw.
-  std::vector<NodeId> body{when(
-      {binary(Op::GreaterEqual, {counted, number(rounds)}),
-       statement(maybe(Microtasks, 20) ? defer_by(Microtasks, arrow({}, clearing)) : clearing)})};
+  std::vector<NodeId> body{when({binary(Op::GreaterEqual, {counted, number(rounds)}),
+                                 statement(maybe(Microtasks, 20) && !jobs_may_wait_
+                                               ? defer_by(Microtasks, arrow({}, clearing))
+                                               : clearing)})};
   std::ranges::copy(program_.children(program_.child(function, 1)), std::back_inserter(body));
   program_.set_children(program_.child(function, 1), body);
 

@@ -5,6 +5,7 @@
 #include "reference/reference.hpp"
 #include "reference/search/lenient_node.hpp"
 #include "reference/search/search_environment.hpp"
+#include "reference/search/waived_jobs.hpp"
 
 namespace loopcheck::reference {
 
@@ -30,6 +31,8 @@ Run Explorer::run(RunOptions hooks) {
       executable_, profile_,
       [this](Host& host, Profile profile) -> std::unique_ptr<Scheduler> {
         auto environment = std::make_unique<SearchEnvironment>(*this);
+        if (loosens_jobs(options_.waivers))
+          return make_waiving_scheduler(host, profile, std::move(environment));
         if (profile == Profile::Node && !options_.strict)
           return std::make_unique<LenientNodeScheduler>(host, std::move(environment));
         if (profile == Profile::Node)

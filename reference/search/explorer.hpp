@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/run.hpp"
+#include "reference/waivers.hpp"
 
 namespace loopcheck::reference {
 
@@ -19,8 +20,8 @@ struct MeasuredStart {
 struct SearchOptions {
   /// Also hold the engine to Node's habits, and to the rules that browsers have a waiver for.
   bool strict = false;
-  /// A waiver that holds although the search is strict.
-  std::optional<Rule> waived = {};
+  /// These hold although the search is strict.
+  Waivers waivers = {};
   /// The program was not the first on its loop.
   bool warm_loop = false;
   /// Other programs ran on it meanwhile. They keep it alive, and share its lists of timers.

@@ -52,10 +52,18 @@ bool LenientNodeScheduler::goes_on_after_before_exit() {
 }
 
 // HTML orders a signal's timeout only with other signals'. On a shared loop, any timer may follow
-// on from another program's, so only equal delays are ordered.
+// on from another program's, so only equal delays are ordered. A waiver may set a timer apart.
 PairRule& LenientNodeScheduler::order_of(WorkId timer) {
-  const Millis delay = environment_->loop_is_shared() ? timers_.at(timer).delay : 0;
-  return timer_orders_.try_emplace({host_.work(timer).subject, delay}, true).first->second;
+  const Waivers& waivers = environment_->waivers();
+  const Work& work = host_.work(timer);
+  Millis delay = timers_.at(timer).delay;
+  const bool is_coerced = static_cast<double>(delay) != work.delay;
+  if (waivers.has(Rule::ListFifo) || (is_coerced && waivers.has(Rule::NodeDelayCoercion))) {
+    delay = -1 - static_cast<Millis>(timer);
+  } else if (!environment_->loop_is_shared() && !waivers.has(Rule::NodeTimerPair)) {
+    delay = 0;
+  }
+  return timer_orders_.try_emplace({work.subject, delay}, true).first->second;
 }
 
 bool LenientNodeScheduler::is_alive() const {
@@ -66,9 +74,10 @@ std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() 
   std::vector<Step> steps;
   const std::uint64_t next_immediate =
       immediates_.empty() ? UINT64_MAX : immediates_.begin()->first;
-  const bool in_batch = next_immediate < batch_end_;
+  const bool has_batches = !environment_->waivers().has(Rule::ImmediateBatch);
+  const bool in_batch = has_batches && next_immediate < batch_end_;
   const bool alive = is_alive() || environment_->loop_is_shared();
-  const bool may_turn = !in_batch && !owes_a_timer();
+  const bool may_turn = !in_batch && !(has_batches && owes_a_timer());
 
   if (in_batch ||
       (may_turn && !immediates_.empty() && (alive || check_phase_is_ahead_ || throw_added_a_turn_)))

@@ -10,7 +10,7 @@ namespace loopcheck::reference {
 ///
 /// Since a timer may always be late, it needs no clock, and phases in which nothing runs leave no
 /// mark. So it is not a loop of phases: at each step it lists the callbacks that may go next.
-class LenientNodeScheduler final : public StrictNodeScheduler {
+class LenientNodeScheduler : public StrictNodeScheduler {
  public:
   using StrictNodeScheduler::StrictNodeScheduler;
 
@@ -23,6 +23,11 @@ class LenientNodeScheduler final : public StrictNodeScheduler {
   void refresh(WorkId work) override;
   void post_to_port(PortId port, WorkId message) override;
   void close_port(PortId port) override;
+
+ protected:
+  // A waiver may open these.
+  virtual bool puts_off_the_drain() { return false; }
+  virtual bool takes_a_microtask(bool by_the_rule) { return by_the_rule; }
 
  private:
   /// The likeliest come first.

@@ -28,10 +28,11 @@ void LenientNodeScheduler::drain_in_any_way(bool in_round, bool is_final) {
         remember(in_round ? 1 : 0);
       }
     } else if (has_jobs()) {
+      if (!is_final && is_alive() && puts_off_the_drain()) return;
       collect_late_handlers();
       if (report_one(has_just_reported, true)) continue;
       has_just_reported = false;
-      in_round = !jobs_.empty() && (in_round || ticks_.empty());
+      in_round = takes_a_microtask(!jobs_.empty() && (in_round || ticks_.empty()));
       in_round ? run_oldest_job() : run_oldest_tick();
     } else {
       collect_reports();

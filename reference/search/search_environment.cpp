@@ -27,7 +27,8 @@ void SearchEnvironment::spend_effort(std::uint64_t effort) {
 bool SearchEnvironment::leaves_open(Rule rule) const {
   const SearchOptions& options = explorer_.options_;
   const RuleInfo& info = info_of(rule);
-  if (!info.waiver.empty() || is_habit(rule)) return !options.strict || options.waived == rule;
+  if (options.waivers.has(rule)) return true;
+  if (!info.waiver.empty() || is_habit(rule)) return !options.strict;
   return info.force == Force::Free;
 }
 

@@ -20,6 +20,7 @@ class SearchEnvironment final : public Environment {
 
   void program_read_clock(ClockRead read) override;
   bool leaves_open(Rule rule) const override;
+  const Waivers& waivers() const override { return explorer_.options_.waivers; }
   std::size_t choose(Rule rule, std::size_t count) override;
   std::size_t choose_once(Rule rule, std::size_t count) override;
   bool loop_is_warm() const override { return explorer_.options_.warm_loop; }

@@ -54,6 +54,7 @@ const methods = {
     return add(this, event, { listener, once: true }, true);
   },
   off(event, listener) {
+    internal.requireCallback(listener);
     return removeLast(this, event, (entry) => entry.listener === listener);
   },
   removeAllListeners(...events) {

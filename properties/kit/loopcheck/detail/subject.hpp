@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <deque>
 #include <memory>
+#include <optional>
 #include <utility>
 
 // Turns an adapter's class into a value that compiled code can use. Part of
@@ -126,6 +127,21 @@ auto promise_of(Adapter& adapter) {
   }
 }
 
+/// The adapter's own objects, which stay where they are.
+template <class Handle>
+class Handles {
+ public:
+  template <class Made>
+  void emplace(AnyLoop::Id id, Made&& handle) {
+    while (all_.size() <= id) all_.emplace_back();
+    all_[id].emplace(std::forward<Made>(handle));
+  }
+  Handle& at(AnyLoop::Id id) { return *all_[id]; }
+
+ private:
+  std::deque<std::optional<Handle>> all_;
+};
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
@@ -204,9 +220,9 @@ class ErasedLoop final : public AnyLoop {
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Adapter adapter_;
-  std::map<Id, decltype(timer_of(std::declval<Adapter&>()))> timers_;
-  std::map<Id, decltype(frame_of(std::declval<Adapter&>()))> frames_;
-  std::map<Id, decltype(promise_of(std::declval<Adapter&>()))> promises_;
+  Handles<decltype(timer_of(std::declval<Adapter&>()))> timers_;
+  Handles<decltype(frame_of(std::declval<Adapter&>()))> frames_;
+  Handles<decltype(promise_of(std::declval<Adapter&>()))> promises_;
 };
 #pragma GCC diagnostic pop
 

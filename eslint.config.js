@@ -2,9 +2,10 @@ const js = require("@eslint/js");
 const globals = require("globals");
 
 module.exports = [
-  { ignores: ["build/", "corpus/", "loopcheck-failures/"] },
+  { ignores: ["build/", "corpus/", "examples/adapters/cases/", "loopcheck-failures/"] },
   js.configs.recommended,
   { languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["**/*.mjs"], languageOptions: { sourceType: "module" } },
   {
     files: ["engines/harness/*.js", "cli/page/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
@@ -14,5 +15,5 @@ module.exports = [
     languageOptions: { globals: { internal: "readonly", members: "readonly" } },
   },
   // Parts of this test run in the page.
-  { files: ["cli/tests/explain.test.js"], languageOptions: { globals: globals.browser } },
+  { files: ["cli/tests/page.test.js"], languageOptions: { globals: globals.browser } },
 ];

@@ -29,6 +29,13 @@ need_node() {
   command -v node >/dev/null || need_packages nodejs
 }
 
+need_npm_packages() {
+  need_node
+  command -v npm >/dev/null || need_packages npm
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+    npm ci --silent --no-audit --no-fund --no-update-notifier
+}
+
 # build PRESET [TARGET...]: prints nothing but progress on a terminal, or what went wrong.
 build() {
   local preset=$1 output

@@ -9,6 +9,7 @@ const path = require("node:path");
  * @typedef {object} Finding As `conform --json` gives it.
  * @property {string} rule
  * @property {string} level
+ * @property {string} program
  * @property {string} symptom
  * @property {string} explanation
  * @property {string[]} expected
@@ -44,7 +45,8 @@ async function runInFirefox(folder, browser) {
     setTimeout(() => fetch("/", { method: "POST", body: JSON.stringify(lines) }), 1000);</script>
     <script src="program.cjs"></script>`;
   const server = http.createServer(async (request, response) => {
-    if (request.method === "POST") server.emit("lines", JSON.parse((await request.toArray()).join("")));
+    if (request.method === "POST")
+      server.emit("lines", JSON.parse((await request.toArray()).join("")));
     response.end(request.url === "/program.cjs" ? fs.readFileSync(folder + request.url) : page);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -54,7 +56,10 @@ async function runInFirefox(folder, browser) {
   const source = fs.readFileSync(path.join(__dirname, "../engines/known_engines.cpp"), "utf8");
   fs.writeFileSync(path.join(profile, "user.js"), source.match(/^user_pref.*\n/gm)?.join("") ?? "");
   const options = ["--headless", "--no-remote", "--profile", profile, `http://127.0.0.1:${port}/`];
-  const child = spawn(browser, options, { stdio: "ignore", env: { ...process.env, HOME: profile } });
+  const child = spawn(browser, options, {
+    stdio: "ignore",
+    env: { ...process.env, HOME: profile },
+  });
   try {
     const [lines] = await once(server, "lines", { signal: AbortSignal.timeout(60_000) });
     return { lines, status: 0 };
@@ -74,11 +79,13 @@ function shows({ symptom, rule, explanation, expected, actual }, { lines, status
     const match = /^(.*) ms asked, (.*) waited$/.exec(line);
     return match ? [{ asked: Number(match[1]), waited: Number(match[2]) }] : [];
   });
-  if (symptom === "late-timer") return waits.some(({ asked, waited }) => waited > Math.max(asked, 1));
+  if (symptom === "late-timer")
+    return waits.some(({ asked, waited }) => waited > Math.max(asked, 1));
   if (symptom === "early-timer") {
     const owed = Number(/had to wait ([\d.]+) ms/.exec(explanation)?.[1]);
     // A timer that is refreshed has to wait for longer than it asked, and the clamp comes last.
-    if (rule === "refresh") return waits.some(({ asked, waited }) => asked === owed && waited <= owed);
+    if (rule === "refresh")
+      return waits.some(({ asked, waited }) => asked === owed && waited <= owed);
     return waits.slice(rule === "nesting-clamp" ? 6 : 0).some(({ waited }) => waited < owed - 1);
   }
   if (symptom === "hang") return status === 124;
@@ -99,7 +106,9 @@ async function confirm(finding, folder) {
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), text);
   // A race need not show each time.
   for (let tries = 0; tries < 10; tries++) {
-    const output = command.startsWith("firefox") ? await runInFirefox(folder, command.split(" ")[0]) : runCommand(folder, command);
+    const output = command.startsWith("firefox")
+      ? await runInFirefox(folder, command.split(" ")[0])
+      : runCommand(folder, command);
     if (shows(finding, output)) return true;
   }
   return false;

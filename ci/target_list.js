@@ -14,10 +14,19 @@
 const engine = (name, more) => ({ name, options: ["--engine", name], ...more });
 
 /** @type {(name: string, example: string, packages: string, family?: string) => Target} */
-const library = (name, example, packages, family) => ({ name, options: ["--preload", example], packages, family });
+const library = (name, example, packages, family) => ({
+  name,
+  options: ["--preload", example],
+  packages,
+  family,
+});
 
 /** @type {(name: string, command: string, packages: string) => Target} */
-const transpiler = (name, command, packages) => ({ name, options: ["--transform", command], packages });
+const transpiler = (name, command, packages) => ({
+  name,
+  options: ["--transform", command],
+  packages,
+});
 
 /** @type {(name: string, promise: string) => Target} */
 const promises = (name, promise) => ({
@@ -45,12 +54,24 @@ module.exports = [
 
   library("fake-timers", "fake-timers.cjs", "@sinonjs/fake-timers"),
   library("sinon", "sinon.cjs", "sinon", "fake-timers"),
-  { name: "sinon-in-a-page", options: ["--profile", "browser", "--preload", "sinon-page.cjs"], family: "fake-timers" },
+  {
+    name: "sinon-in-a-page",
+    options: ["--profile", "browser", "--preload", "sinon-page.cjs"],
+    family: "fake-timers",
+  },
   library("jest", "jest.cjs", "@jest/fake-timers", "fake-timers"),
-  library("vitest", "vitest.mjs", "vitest", "fake-timers"),
+  library("vitest", "vitest.mjs", "vitest vite", "fake-timers"),
   library("jasmine", "jasmine.cjs", "jasmine-core"),
   library("node-test", "node-test.cjs", ""),
-  ...(oldNode ? [{ name: "node-test-before", options: ["--binary", oldNode, "--preload", "node-test.cjs"], family: "node-test" }] : []),
+  ...(oldNode
+    ? [
+        {
+          name: "node-test-before",
+          options: ["--binary", oldNode, "--preload", "node-test.cjs"],
+          family: "node-test",
+        },
+      ]
+    : []),
   library("zone", "zone.cjs", "zone.js"),
   library("zone-fake-async", "zone-fake-async.cjs", "zone.js", "zone"),
 
@@ -59,13 +80,21 @@ module.exports = [
 
   library("core-js", "core-js.cjs", "core-js"),
   library("es6-promise", "es6-promise.cjs", "es6-promise"),
-  promises("bluebird", 'require("bluebird")'),
+  // Its `any` and `allSettled` are older than the standard's, and documented otherwise.
+  {
+    ...promises("bluebird", 'require("bluebird")'),
+    options: ["--preload", "bluebird.cjs", "--without", "combinators"],
+  },
   promises("promise", 'require("promise")'),
   promises("promise-polyfill", 'require("promise-polyfill")'),
   promises("lie", 'require("lie")'),
   promises("rsvp", 'require("rsvp").Promise'),
 
-  transpiler("babel", "node_modules/.bin/babel --presets @babel/preset-env {}", "@babel/cli @babel/core @babel/preset-env"),
+  transpiler(
+    "babel",
+    "node_modules/.bin/babel --plugins @babel/transform-async-generator-functions,@babel/transform-async-to-generator {}",
+    "@babel/cli @babel/core @babel/plugin-transform-async-generator-functions @babel/plugin-transform-async-to-generator",
+  ),
   transpiler("esbuild", "node_modules/.bin/esbuild --target=es2016 {}", "esbuild"),
   transpiler("swc", "node_modules/.bin/swc --quiet -C jsc.target=es2016 {}", "@swc/cli @swc/core"),
   transpiler("typescript", "node typescript.cjs {}", "typescript"),

@@ -3,13 +3,14 @@ loopcheck_library(command
   adapter_commands.cpp
   cases.cpp
   command_line.cpp
+  explain_data.cpp
   explain_page.cpp
   explain_table.cpp
   explanation.cpp
   outputs.cpp
   report.cpp
   rules.cpp)
-loopcheck_embed(loopcheck_command page/page.html page/page.css page/page.js)
+loopcheck_embed(loopcheck_command page/page.html page/page.css page/page.js page/panels.js page/replay.js)
 target_include_directories(loopcheck_command PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_definitions(loopcheck_command PRIVATE LOOPCHECK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(loopcheck_command
@@ -60,9 +61,12 @@ if(LOOPCHECK_TESTS)
   endif()
 
   set(areas adapter browser check conform docs explain outputs run verify)
-  # These spend minutes waiting for Node, which a sanitizer would only repeat.
+  # These spend minutes waiting for Node or a browser, which a sanitizer would only repeat.
   if(NOT LOOPCHECK_SANITIZERS)
-    list(APPEND areas baseline false_alarms false_passes)
+    list(APPEND areas baseline false_alarms false_passes libraries page)
+  endif()
+  if(LOOPCHECK_SELF_CONTAINED)
+    list(APPEND areas npm)
   endif()
   foreach(area IN LISTS areas)
     add_test(NAME cli.${area} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/tests/${area}.test.js)

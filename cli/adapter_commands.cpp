@@ -183,7 +183,6 @@ class AdapterCommands : public CommandLine {
     parting.rule = result.rule;
     parting.summary = result.explanation;
     if (result.verdict == Verdict::Fail) explanation.parting = std::move(parting);
-    explanation.freedoms.resize(kMostEventsExplained);
     present(explanation, explain_.html);
     return exit_code_of(result.verdict);
   }

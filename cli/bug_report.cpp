@@ -79,7 +79,10 @@ std::string script_of(const Engine& engine, const Sighting& sighting, const std:
   const Launch& launch = engine.launch;
   std::string text = started(engine, sighting);
   const bool is_used = engine.has_fake_clock || launch.wraps || launch.has_windows;
-  const std::string file = Json("./" + preload).dump();
+  const std::string file =
+      Json("./" + (launch.loads_late || sighting.test.entry == Entry::Module ? as_url_path(preload)
+                                                                             : preload))
+          .dump();
   if (launch.loads_late) {
     text = fmt::format(
         "import({}).then(async (exported) => {{\n  const setUp = {{ ...exported, ...(await "

@@ -85,9 +85,8 @@ int explain(const ProgramOptions& program, const ExplainOptions& options) {
   loaded.require_supported(explanation.run);
   search.budget /= 4;
   const std::vector<Event>& events = explanation.run.trace.events;
-  explanation.freedoms =
-      free_steps(loaded.executable, loaded.profile,
-                 std::span(events).first(std::min(events.size(), kMostEventsExplained)), search);
+  explanation.freedoms = free_steps(loaded.executable, loaded.profile,
+                                    std::span(events).first(explanation.window().second), search);
 
   present(explanation, options.html);
   return verdict == Verdict::Pass ? exit_code_of(explanation.run) : exit_code_of(verdict);

@@ -46,6 +46,14 @@ Rule Explanation::rule_at(std::size_t at) const {
   return event.rule;
 }
 
+std::pair<std::size_t, std::size_t> Explanation::window() const {
+  constexpr std::size_t kShownAfterAParting = 500;
+  const std::size_t wanted =
+      std::max(kMostEventsExplained, parting ? parting->at + kShownAfterAParting : 0);
+  const std::size_t end = std::min(run.trace.events.size(), wanted);
+  return {end - std::min(end, kMostEventsExplained), end};
+}
+
 std::string_view Explanation::phase_of(Source source) const {
   return info_of(source, program.profile).phase;
 }

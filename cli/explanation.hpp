@@ -1,8 +1,10 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "cli/commands.hpp"
 #include "properties/campaign/source_file.hpp"
-#include "properties/oracles/engine_log.hpp"
+#include "properties/oracles/permitted.hpp"
 
 namespace loopcheck::cli {
 
@@ -32,12 +34,13 @@ struct Explanation {
   Rule rule_at(std::size_t at) const;
   /// The part of the loop that runs work of this source.
   std::string_view phase_of(Source source) const;
+  /// The events that are shown, from and before: the first ones, or those around a late parting.
+  std::pair<std::size_t, std::size_t> window() const;
 
   const LoadedProgram& program;
   /// With a detailed trace.
   Run run = {};
-  /// By event, if known: the rule that lets a real engine run something else there.
-  std::vector<std::optional<Rule>> freedoms = {};
+  std::map<std::size_t, Freedom> freedoms = {};
   std::optional<Parting> parting = {};
 };
 
@@ -47,6 +50,8 @@ inline constexpr std::size_t kMostEventsExplained = 5000;
 /// Writes the page, or without a path for one prints the table.
 void present(const Explanation& explanation, const std::filesystem::path& html);
 std::string explanation_as_table(const Explanation& explanation, bool in_colour);
+/// What the page shows. replay.js describes its shape.
+nlohmann::ordered_json page_data(const Explanation& explanation);
 std::string explanation_as_page(const Explanation& explanation);
 
 }  // namespace loopcheck::cli

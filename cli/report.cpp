@@ -13,6 +13,23 @@
 
 namespace loopcheck::cli {
 
+namespace {
+
+/// Tells apart the callbacks that one line has made.
+std::string ordinal_of(const Trace& trace, const Event& event) {
+  if (event.kind != EventKind::Enqueue && event.kind != EventKind::Begin &&
+      event.kind != EventKind::End)
+    return "";
+  const auto is_alike = [&work = trace.works[event.work]](const Work& other) {
+    return other.api == work.api && other.line == work.line;
+  };
+  if (std::ranges::count_if(trace.works, is_alike) == 1) return "";
+  return fmt::format(" #{}",
+                     std::ranges::count_if(std::span(trace.works).first(event.work + 1), is_alike));
+}
+
+}  // namespace
+
 std::string to_text(const Json& document) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -87,7 +104,8 @@ std::vector<std::string> events_around(const Trace& trace, std::size_t at) {
             ? "(end)"
             : fmt::format("{:.2f} ms  {}",
                           static_cast<double>(trace.events[index].time) / kMicrosPerMilli,
-                          trace.describe(trace.events[index])));
+                          trace.describe(trace.events[index])) +
+                  ordinal_of(trace, trace.events[index]));
   }
   return rows;
 }

@@ -60,7 +60,8 @@ std::string as_common_js(const std::string& text) {
 std::string as_url_path(const std::filesystem::path& path) {
   std::string escaped;
   for (const unsigned char unit : path.string()) {
-    const bool is_plain = std::isalnum(unit) != 0 || unit == '/' || unit == '.';
+    const bool is_plain =
+        std::isalnum(unit) != 0 || unit == '/' || unit == '.' || unit == '-' || unit == '_';
     escaped += is_plain ? std::string(1, static_cast<char>(unit)) : fmt::format("%{:02X}", unit);
   }
   return escaped;

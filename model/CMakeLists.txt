@@ -63,7 +63,8 @@ loopcheck_library(model
   vm/inspect.cpp
   vm/instructions.cpp
   vm/iteration.cpp
-  vm/library.cpp)
+  vm/library.cpp
+  vm/recorder_details.cpp)
 loopcheck_embed(loopcheck_model
   hosts/library/assert.js
   hosts/library/events.js

@@ -76,7 +76,8 @@ struct Run {
   /// How often the scheduler had the program's own code run, after the script.
   std::size_t callbacks = 0;
   std::int64_t steps = 0;
-  /// How often the interpreter itself threw, for a call of a non-function and the like.
+  /// How often the interpreter itself threw, for a call of a non-function and the like, or let such
+  /// a mistake pass.
   std::size_t runtime_errors = 0;
 
   /// What the program depends on that a real engine need not share, if anything.

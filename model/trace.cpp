@@ -69,6 +69,11 @@ std::string Trace::describe(WorkId work) const {
                      described.line);
 }
 
+std::string Trace::describe_promise(PromiseId promise) const {
+  return promise < details.promises.size() ? "the promise of " + details.promises[promise].name
+                                           : fmt::format("promise {}", promise);
+}
+
 std::string Trace::describe(const Event& event) const {
   switch (event.kind) {
     case EventKind::Enqueue: return "enqueue " + describe(event.work);
@@ -83,14 +88,19 @@ std::string Trace::describe(const Event& event) const {
     case EventKind::Resume: return "next callback of " + describe(event.work);
     case EventKind::Log: return "log " + logs[event.subject];
     case EventKind::Attach:
-      return fmt::format("attach {} to promise {}", describe(event.work), event.subject);
-    case EventKind::Fulfill: return fmt::format("fulfil promise {}", event.subject);
-    case EventKind::Reject: return fmt::format("reject promise {}", event.subject);
+      return fmt::format("attach {} to {}", describe(event.work), describe_promise(event.subject));
+    case EventKind::Fulfill: return "fulfil " + describe_promise(event.subject);
+    case EventKind::Reject: return "reject " + describe_promise(event.subject);
     case EventKind::StartPort: return fmt::format("start port {}", event.subject);
     case EventKind::StopPort: return fmt::format("stop port {}", event.subject);
     case EventKind::ClosePort: return fmt::format("close port {}", event.subject);
     case EventKind::Call: return "call " + labels[event.subject];
-    case EventKind::Return: return "return";
+    case EventKind::Make: return "make " + describe_promise(event.subject);
+    case EventKind::Return: return "return from " + labels[event.subject];
+    case EventKind::Suspend: return "suspend " + labels[event.subject];
+    case EventKind::Raise: return "throw " + labels[event.subject];
+    case EventKind::Unwind: return "the throw leaves " + labels[event.subject];
+    case EventKind::Warn: return "stderr: " + labels[event.subject];
     case EventKind::Listen: return "listen for " + labels[event.subject];
     case EventKind::Unlisten: return "stop listening for " + labels[event.subject];
   }

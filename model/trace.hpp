@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,8 @@ struct Work {
   double delay = 0;
   /// The work that was running when this was made.
   WorkId parent = kNoWork;
+  /// The work that led to it, where that is not the one that was running when it was enqueued.
+  std::optional<WorkId> cause = {};
   /// The line that made it, and the line on which its callback starts (0 if it has none).
   std::uint32_t line = 0;
   std::uint32_t callback_line = 0;
@@ -65,11 +68,17 @@ enum class EventKind : std::uint8_t {
   StartPort,   // port `subject`
   StopPort,    // port `subject`
   ClosePort,   // port `subject`
-  // Only in a detailed trace. `subject` indexes Trace::labels.
+  // Only in a detailed trace.
+  Make,  // promise `subject`
+  // For these, `subject` indexes Trace::labels.
   Call,
   Return,
+  Suspend,  // a function leaves the stack at an await or a yield
+  Raise,    // a throw, which may yet be caught
+  Unwind,   // a function leaves the stack by that throw
   Listen,
   Unlisten,
+  Warn,  // what a host would write to stderr
 };
 
 struct Event {
@@ -91,6 +100,29 @@ struct Citation {
   bool is_deferred;
 };
 
+/// What only a detailed trace has, beside its extra events.
+struct Details {
+  struct Promise {
+    /// Where it was made, such as "Promise.resolve (line 3)".
+    std::string name;
+    /// Its value or reason, once it has one.
+    std::string outcome = {};
+  };
+  /// A variable that closures have captured. Each round of a `for (let ...)` has its own.
+  struct Binding {
+    std::string name;
+    /// Each closure that has it: the number of events when it was made, and a label that names it.
+    std::vector<std::pair<std::size_t, std::uint32_t>> closures = {};
+  };
+  /// What the running function has closed over: each binding, with its value.
+  using Scope = std::vector<std::pair<std::uint32_t, std::string>>;
+
+  std::vector<Promise> promises;
+  std::vector<Binding> bindings;
+  /// From each of these events on.
+  std::vector<std::pair<std::size_t, Scope>> scopes;
+};
+
 /// What one run did, as the interpreter saw it.
 struct Trace {
   std::vector<Work> works;
@@ -99,6 +131,7 @@ struct Trace {
   /// One entry per console.log.
   std::vector<std::string> logs;
   std::vector<std::string> labels = {};
+  Details details = {};
   /// Of a run that the interpreter had no part in.
   bool has_only_logs = false;
 
@@ -115,6 +148,7 @@ struct Trace {
   /// For example "queueMicrotask (line 3)".
   std::string describe(WorkId work) const;
   std::string describe(const Event& event) const;
+  std::string describe_promise(PromiseId promise) const;
 };
 
 }  // namespace loopcheck

@@ -1,166 +1,22 @@
-// Replays a trace up to the chosen step. All text of the program goes in as text nodes.
+// The controls, the reason for each step, the timeline, and where a failure parts.
+/* global run, byId, element, laneOf, mark, buildPanels, showPanels */
 
-/**
- * @typedef {object} TraceEvent
- * @property {string} kind
- * @property {number} work
- * @property {number} line
- * @property {number} time In milliseconds.
- * @property {string} text
- * @property {string} [value] What was logged, called or listened for.
- * @property {number} [id] Of a listener.
- * @property {string} [rule] Why this work is next.
- * @property {string} [free] Why a real engine may run another.
- *
- * @typedef {{ source: string, phase: string, api: string, label: string, cause: number | null }} Work
- * @typedef {{ name: string, rule: string, summary: string, expected: string[], actual: string[], row: number, at: number }} Parting
- *
- * @typedef {object} Run
- * @property {string} title
- * @property {string} profile
- * @property {[string, string][]} queues The sources whose work waits in a queue, each with its name.
- * @property {string[]} source
- * @property {TraceEvent[]} events
- * @property {Work[]} works
- * @property {{ work: number, from: number, due: number }[]} waits Each wait of a timer, from an event on.
- * @property {Record<string, string>} rules
- * @property {string} ending Why the run did not finish, if it did not.
- * @property {number} cut How many events are left out.
- * @property {Parting} [parting]
- */
-
-/** @param {string} id */
-function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @type {Run} */
-const run = JSON.parse(byId("data").textContent ?? "");
 const lastStep = run.events.length - 1;
 const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 
-// Ticks go before microtasks, so their queue is shown first.
-const queueNames = new Map([...run.queues.filter(([source]) => source === "tick"), ...run.queues]);
-const queues = [...queueNames.keys()].filter(
-  (source) => source === "microtask" || run.works.some((work) => work.source === source),
+/** The steps at which a callback gets the stack, from the one that is running at the first. */
+const starts = run.events.flatMap((event, at) => (event.rule === undefined ? [] : [at]));
+starts.splice(
+  0,
+  Math.max(
+    starts.findLastIndex((at) => at <= run.first),
+    0,
+  ),
 );
 
-/** The steps at which a callback gets the stack. */
-const starts = run.events.flatMap((event, at) => (event.rule === undefined ? [] : [at]));
-
-/** @param {string} source */
-function laneOf(source) {
-  if (source === "microtask" || source === "tick") return "job";
-  return source === "frame" ? "frame" : "task";
-}
-
-/**
- * @param {string} tag
- * @param {string} text
- * @param {string} [className]
- */
-function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
-/** @param {number} step */
-function stateAt(step) {
-  const state = {
-    /** @type {string[]} */ stack: [],
-    /** @type {string[]} */ logs: [],
-    /** Work that waits, oldest first, with a timer's deadline. @type {Map<number, number | undefined>} */
-    waiting: new Map(),
-    /** Reactions to promises that are pending. @type {Set<number>} */
-    attached: new Set(),
-    /** @type {Map<number | undefined, string>} */ listeners: new Map(),
-  };
-  const cancelled = new Set();
-  let nextWait = 0;
-  run.events.slice(0, step + 1).forEach(({ kind, work, value = "", id }, at) => {
-    if (kind === "cancel") cancelled.add(work);
-    if (kind === "enqueue") state.waiting.set(work, undefined);
-    for (; run.waits[nextWait]?.from === at; nextWait++) {
-      const wait = run.waits[nextWait];
-      state.waiting.delete(wait.work);
-      if (!cancelled.has(wait.work)) state.waiting.set(wait.work, wait.due);
-    }
-    if (kind === "begin" || kind === "cancel") state.waiting.delete(work);
-    if (kind === "attach") state.attached.add(work);
-    if (kind === "enqueue") state.attached.delete(work);
-    if (kind === "call") state.stack.unshift(value);
-    if (kind === "return") state.stack.shift();
-    if (kind === "log") state.logs.push(value);
-    if (kind === "listen") state.listeners.set(id, value);
-    if (kind === "unlisten") state.listeners.delete(id);
-  });
-  return state;
-}
-
-/**
- * @param {string} id
- * @param {string[]} items
- * @param {number} [marked]
- */
-function fillList(id, items, marked = -1) {
-  byId(id).replaceChildren(
-    ...items.map((text, index) => element("li", text, index === marked ? "current" : "")),
-  );
-}
-
-/**
- * Moves the mark among a container's children, and scrolls only that container to it.
- * @param {HTMLElement} container
- * @param {number} index
- */
-function markChild(container, index) {
-  container.querySelector(".current")?.classList.remove("current");
-  const child = /** @type {HTMLElement | undefined} */ (container.children[index]);
-  if (child === undefined) return;
-  child.classList.add("current");
-  container.scrollTo(
-    child.offsetLeft - container.clientWidth / 2,
-    child.offsetTop - container.clientHeight / 2,
-  );
-}
-
-/** @param {number} step */
-function showState(step) {
-  const event = run.events[step];
-  const { stack, logs, waiting, attached, listeners } = stateAt(step);
-  const isQueued = (/** @type {number} */ work) =>
-    queueNames.has(run.works[work].source) && (waiting.get(work) ?? 0) <= event.time;
-  const added = event.kind === "enqueue" ? event.work : -1;
-  for (const source of queues) {
-    const queued = [...waiting.keys()].filter(
-      (work) => run.works[work].source === source && isQueued(work),
-    );
-    queued.sort((first, second) => (waiting.get(first) ?? 0) - (waiting.get(second) ?? 0));
-    fillList(
-      "queue-" + source,
-      queued.map((work) => run.works[work].label),
-      queued.indexOf(added),
-    );
-  }
-  const held = [...waiting.keys()].filter(
-    (work) => !isQueued(work) && run.works[work].source !== "script",
-  );
-  fillList(
-    "held",
-    [
-      ...held.map(
-        (work) =>
-          run.works[work].label +
-          (waiting.get(work) === undefined ? "" : `, due at ${waiting.get(work)} ms`),
-      ),
-      ...[...listeners.values()].map((listener) => "listener for " + listener),
-      ...[...attached].map((work) => run.works[work].label + ", on a pending promise"),
-    ],
-    held.indexOf(added),
-  );
-  fillList("stack", stack, event.kind === "call" ? 0 : -1);
-  fillList("console", logs, event.kind === "log" ? logs.length - 1 : -1);
-  byId("console").scrollTop = byId("console").scrollHeight;
-  markChild(byId("source"), event.line - 1);
+/** @param {string} rule */
+function spelledOut(rule) {
+  return [element("b", rule), `: ${run.rules[rule]} `];
 }
 
 /** @param {number} step */
@@ -170,58 +26,83 @@ function showReason(step) {
     0,
   );
   const { work, rule = "", free } = run.events[starts[callback]];
-  const { phase, source, cause } = run.works[work];
+  const { phase, source, label, cause } = run.works[work];
   Object.assign(byId("phase"), { textContent: phase, className: laneOf(source) });
   byId("what").textContent = run.events[step].text;
-  byId("why").replaceChildren(
-    cause === null ? "" : `Enqueued by ${run.works[cause].label}. `,
-    element("b", rule),
-    `: ${run.rules[rule]} `,
+  byId("cause").textContent =
+    cause === undefined ? "" : `${label} comes from ${run.works[cause].label}. `;
+  const broken = run.parting?.at === step && run.parting.rule;
+  byId("rule").replaceChildren(
+    ...(broken
+      ? [element("b", "Broken here: ", "error"), ...spelledOut(broken)]
+      : spelledOut(rule)),
   );
-  if (free !== undefined)
-    byId("why").append(
-      element("span", `* A real engine may run something else first (${free}).`, "free"),
-    );
+  byId("free").textContent = free
+    ? `* A real engine may first run ${free.others.join(", or ")} (${free.rule}).`
+    : "";
 
   const causeAt = starts.findLastIndex(
     (at, index) => index < callback && run.events[at].work === cause,
   );
-  [...byId("timeline").children].forEach((block, index) => {
+  const timeline = byId("timeline");
+  [...timeline.children].forEach((block, index) => {
     block.classList.toggle("later", index > callback);
     block.classList.toggle("cause", index === causeAt);
   });
-  markChild(byId("timeline"), callback);
+  mark(timeline, timeline.children[callback]);
 }
 
-let currentStep = 0;
+let currentStep = run.first;
 let player = 0;
 
 /** @param {number} step */
 function goTo(step) {
-  currentStep = Math.min(Math.max(step, 0), lastStep);
+  currentStep = Math.min(Math.max(step, run.first), lastStep);
+  const number = currentStep - run.first + 1;
   scrubber.valueAsNumber = currentStep;
   byId("position").textContent =
-    `step ${currentStep + 1} of ${lastStep + 1} · ${run.events[currentStep].time.toFixed(2)} ms`;
-  showState(currentStep);
+    `step ${number} of ${lastStep - run.first + 1} · ${run.events[currentStep].time.toFixed(2)} ms`;
   showReason(currentStep);
+  showPanels(currentStep);
   if (currentStep === lastStep) setPlaying(false);
+  try {
+    history.replaceState(null, "", "#" + number);
+  } catch {
+    // Some browsers refuse when it is done too often, and the next step makes up for it.
+  }
+}
+
+/** An address that ends in #12 stands for step 12. */
+function goToTheAddress() {
+  const number = Math.floor(Number(location.hash.slice(1)));
+  goTo(number > 0 ? run.first + number - 1 : (run.parting?.at ?? run.first));
 }
 
 /** @param {boolean} playing */
 function setPlaying(playing) {
   clearInterval(player);
-  if (playing && currentStep === lastStep) goTo(0);
+  if (playing && currentStep === lastStep) goTo(run.first);
   player = playing ? window.setInterval(() => goTo(currentStep + 1), 450) : 0;
   byId("play").textContent = playing ? "Pause" : "Play";
 }
 
 /** @param {Parting} parting */
-function showParting({ name, rule, summary, expected, actual, row }) {
-  byId("parting").hidden = false;
-  byId("parting-rule").textContent = "Where they part: " + rule;
+function showParting({ name, replaysActual, rule, summary, expected, actual, row }) {
+  byId("parting").hidden = byId("to-parting").hidden = false;
+  byId("parting-rule").textContent = "Where they part: " + (rule ?? "inconclusive");
+  byId("parting-says").textContent = rule === null ? "" : run.rules[rule];
   byId("parting-summary").textContent = summary;
+  byId("replayed").textContent = replaysActual
+    ? `The panels replay what ${name} did.`
+    : `The panels replay the expected run, and not that of ${name}.`;
+  byId("parting-table").hidden = expected.length === 0;
   byId("parting-name").textContent = "Actual: " + name;
-  for (let index = 0; index < Math.max(expected.length, actual.length); index++) {
+  // Two rows on each side are enough to find the place, and leave room for the source.
+  for (
+    let index = Math.max(row - 2, 0);
+    index < Math.min(Math.max(expected.length, actual.length), row + 3);
+    index++
+  ) {
     const line = byId("parting-rows").appendChild(
       element("tr", "", index === row ? "current" : ""),
     );
@@ -231,14 +112,7 @@ function showParting({ name, rule, summary, expected, actual, row }) {
 
 function buildPage() {
   document.title = byId("title").textContent = `${run.title} · ${run.profile}`;
-  for (const line of run.source) byId("source").append(element("li", line));
-  for (const source of queues) {
-    const section = byId("queues").appendChild(element("section", "", "grows " + laneOf(source)));
-    section.append(
-      element("h2", queueNames.get(source) ?? ""),
-      Object.assign(element("ul", ""), { id: "queue-" + source }),
-    );
-  }
+  buildPanels();
   starts.forEach((at, index) => {
     const { work, time, free } = run.events[at];
     const { api, label, source, cause } = run.works[work];
@@ -248,19 +122,18 @@ function buildPage() {
     block.style.gridColumn = String(index + 1);
     block.title =
       `${label} at ${time.toFixed(2)} ms` +
-      (cause === null ? "" : `, enqueued by ${run.works[cause].label}`);
+      (cause === undefined ? "" : `, from ${run.works[cause].label}`);
     block.onclick = () => goTo(at);
   });
   const notice = [
     run.ending,
-    run.cut > 0 ? `The run is cut: ${run.cut} later steps are not shown.` : "",
-  ]
-    .join("\n")
-    .trim();
-  byId("notice").hidden = notice === "";
-  byId("notice").children[0].textContent = notice;
+    run.skipped > 0 && `The run is cut: ${run.skipped} earlier events are not shown.`,
+    run.cut > 0 && `The run is cut: ${run.cut} later events are not shown.`,
+  ].filter(Boolean);
+  byId("notice").hidden = notice.length === 0;
+  byId("notice").children[0].textContent = notice.join("\n");
   if (run.parting) showParting(run.parting);
-  scrubber.max = String(lastStep);
+  Object.assign(scrubber, { min: run.first, max: lastStep });
 }
 
 function connectControls() {
@@ -271,20 +144,18 @@ function connectControls() {
     ["previous-callback", "ArrowUp", () => goTo(starts.findLast((at) => at < currentStep) ?? 0)],
     ["next-callback", "ArrowDown", () => goTo(starts.find((at) => at > currentStep) ?? lastStep)],
     ["play", " ", () => setPlaying(player === 0)],
+    ["to-parting", "p", () => goTo(run.parting?.at ?? currentStep)],
     ["", "Home", () => goTo(0)],
     ["", "End", () => goTo(lastStep)],
   ];
   for (const [id, , act] of controls) document.getElementById(id)?.addEventListener("click", act);
   scrubber.addEventListener("input", () => goTo(scrubber.valueAsNumber));
+  addEventListener("hashchange", goToTheAddress);
+  // Space plays wherever the focus is. Enter presses a button.
+  document.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
   document.addEventListener("keydown", (event) => {
     const control = controls.find(([, key]) => key === event.key);
-    // Space belongs to a button that has the focus, and Alt with an arrow to the browser.
-    if (
-      control === undefined ||
-      event.altKey ||
-      (event.key === " " && event.target instanceof HTMLButtonElement)
-    )
-      return;
+    if (control === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     control[2]();
   });
@@ -292,9 +163,4 @@ function connectControls() {
 
 buildPage();
 connectControls();
-// An address that ends in #12 opens at step 12.
-goTo(
-  Number(location.hash.slice(1)) > 0
-    ? Math.floor(Number(location.hash.slice(1))) - 1
-    : (run.parting?.at ?? 0),
-);
+goToTheAddress();

@@ -161,6 +161,8 @@ class PendingWork {
  * @param {(line: string) => void} emit
  */
 function measureTimers(scope, now, emit) {
+  // Or a callback that gets no `this` would get the global object of the harness.
+  "use strict";
   let started = 0;
   let nesting = 0;
   for (const name of ["setTimeout", "setInterval"]) {

@@ -15,6 +15,8 @@ struct Port : EventTarget {
 
   PortId id;
   Port* peer = nullptr;
+  /// In Node, the work that reports its end.
+  WorkId on_close = kNoWork;
   bool listens = false;
   bool started = false;
   bool closed = false;
@@ -79,12 +81,12 @@ Completion construct_channel(const Call& call) {
     port->on_listeners_changed = follow_listeners;
     channel->define(runtime.heap, port == ports[0] ? "port1"_name : "port2"_name, port);
     if (runtime.profile != Profile::Node) continue;
-    runtime.scheduler_as<NodeTaskScheduler>().open_port(
-        port->id, runtime.add_steps({.source = Source::Close,
-                                     .rule = Rule::ClosePhase,
-                                     .subject = port->id,
-                                     .api = "port close"},
-                                    {.run = emit_close, .data = port}));
+    port->on_close = runtime.add_steps({.source = Source::Close,
+                                        .rule = Rule::ClosePhase,
+                                        .subject = port->id,
+                                        .api = "port close"},
+                                       {.run = emit_close, .data = port});
+    runtime.scheduler_as<NodeTaskScheduler>().open_port(port->id, port->on_close);
   }
   return {channel};
 }
@@ -115,6 +117,11 @@ Completion close(const Call& call) {
   }
   if (std::exchange(port.closed, true)) return {};
   runtime.recorder.record(EventKind::ClosePort, runtime.recorder.current(), port.id);
+  for (const Port* end : {&port, port.peer}) {
+    if (end->on_close == kNoWork || runtime.recorder.work(end->on_close).cause) continue;
+    runtime.recorder.work(end->on_close).cause = runtime.recorder.current();
+    runtime.recorder.work(end->on_close).line = runtime.recorder.last_line();
+  }
   runtime.scheduler_as<PortScheduler>().close_port(port.id);
   return {};
 }

@@ -175,7 +175,8 @@ std::optional<WorkId> new_process_event(Runtime& runtime, Symbol event) {
   return runtime.enqueue({.source = Source::Lifecycle,
                           .rule = is_exit ? Rule::ExitEvent : Rule::BeforeExit,
                           .subject = is_exit ? 1U : 0U,
-                          .api = is_exit ? "exit event" : "beforeExit event"},
+                          .api = is_exit ? "exit event" : "beforeExit event",
+                          .cause = kNoWork},
                          {.run = emit_process_event, .data = event});
 }
 

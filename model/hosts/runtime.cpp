@@ -144,7 +144,7 @@ Value Runtime::invoke(Value callback, Value self, std::span<const Value> argumen
   if (machine.is_idle()) resume_work();
   const Completion result = machine.call(callback, self, arguments);
   if (machine.is_idle()) {
-    finish_callback(result);
+    finish_callback(result, machine.throw_position().line);
   } else if (result.threw) {
     report_error(*this, {.data = result.value});
   }
@@ -162,14 +162,18 @@ void Runtime::resume_work() {
   if (std::exchange(paused_, false)) recorder.begin(running_, EventKind::Resume);
 }
 
-void Runtime::finish_callback(Completion result) {
+void Runtime::finish_callback(Completion result, std::uint32_t line) {
   const WorkId work = running_;
   std::optional<WorkId> error_report;
   if (result.threw) {
     recorder.record(EventKind::Throw, work);
-    error_report =
-        enqueue({.source = Source::Error, .rule = rule_for_a_throw(profile), .api = "error report"},
-                {.run = report_error, .data = result.value});
+    recorder.last_line() = line;
+    error_report = enqueue({.source = Source::Error,
+                            .rule = rule_for_a_throw(profile),
+                            .api = "error report",
+                            .cause = work,
+                            .line = line},
+                           {.run = report_error, .data = result.value});
   }
   end();
   scheduler->after_callback(error_report);
@@ -198,12 +202,16 @@ Value Runtime::self_resolution_error(PromiseId /*promise*/) {
 
 void Runtime::report_rejection(PromiseId promise, bool handled) {
   const bool in_node = profile == Profile::Node;
+  const PromiseObject::Place place =
+      handled ? promises[promise].late_handler : promises[promise].settler;
   begin(enqueue({.source = Source::Rejection,
                  .rule = in_node                   ? Rule::NodeRejectionReport
                          : profile == Profile::Cpp ? Rule::RejectionTracking
                                                    : Rule::RejectionReport,
                  .subject = promise,
-                 .api = handled ? "late handler report" : "unhandled rejection report"},
+                 .api = handled ? "late handler report" : "unhandled rejection report",
+                 .cause = place.work,
+                 .line = place.line},
                 {}));
   if (profile == Profile::Cpp) {
     report_to_embedder(*this, "unhandled", promises[promise].outcome.value);
@@ -228,6 +236,7 @@ void Runtime::run_mutation_job(WorkId work, std::span<const ObserverId> observer
 
 void Runtime::warn(std::string diagnostic) {
   budget.spend_steps(100 + diagnostic.size());
+  recorder.warn(diagnostic);
   run_.diagnostics.push_back(std::move(diagnostic));
 }
 

@@ -42,7 +42,7 @@ class Runtime final : public Realm, public Host {
   /// As invoke with the stack empty, for a caller that takes the throw, and then goes on.
   Completion call_then_clean_up(Value callback);
   /// Ends the running callback as if it had thrown.
-  void throw_uncaught(Value thrown) { finish_callback({thrown, true}); }
+  void throw_uncaught(Value thrown) { finish_callback({thrown, true}, work(running_).line); }
   void warn(std::string diagnostic);
   Micros read_clock();
 
@@ -94,7 +94,8 @@ class Runtime final : public Realm, public Host {
  private:
   void begin_task(WorkId work);
   void resume_work();
-  void finish_callback(Completion result);
+  /// The line is that of a throw.
+  void finish_callback(Completion result, std::uint32_t line = 0);
   void report_rejection(PromiseId promise, bool handled);
 
   /// By work. Those of promises have none.

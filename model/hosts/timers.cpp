@@ -55,7 +55,10 @@ Completion set_timer(const Call& call) {
   if (runtime.profile == Profile::Browser) {
     steps.data = &window_of(runtime);
     // A browser evaluates anything else as code, which for undefined does nothing.
-    if (call[0].is_nullish()) steps.run = [](Runtime&, const Steps&) {};
+    if (call[0].is_nullish()) {
+      runtime.note_mistake();
+      steps.run = [](Runtime&, const Steps&) {};
+    }
   } else if (delay < 0 || delay > 0x1p32 || delay != std::trunc(delay)) {
     runtime.refuse("this delay in the core profile", "use whole milliseconds from 0 to 2^32");
   }

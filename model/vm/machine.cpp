@@ -40,13 +40,36 @@ Machine::Machine(Realm& realm)
   frames_.reserve(16);
 }
 
-Position Machine::position() const {
+NodeId Machine::running_node() const {
   const Instruction* next = next_;
   for (auto frame = frames_.rbegin(); frame != frames_.rend(); next = frame++->caller_next) {
-    if (frame->closure->unit == &realm_.executable)
-      return (*realm_.executable.program)[next[-1].node].position;
+    if (frame->closure->unit == &realm_.executable) return next[-1].node;
   }
-  return {};
+  return Program::kEmpty;
+}
+
+Position Machine::position() const { return (*realm_.executable.program)[running_node()].position; }
+
+const Closure* Machine::running_closure() const {
+  const auto found = std::find_if(frames_.rbegin(), frames_.rend(), [&](const Frame& frame) {
+    return frame.closure->unit == &realm_.executable;
+  });
+  return found == frames_.rend() ? nullptr : found->closure;
+}
+
+std::string Machine::running_expression() const {
+  const Program& program = *realm_.executable.program;
+  const NodeId node = running_node();
+  if (node == Program::kEmpty) return "";
+  const FunctionCode& code = *running_closure()->code;
+  if (node == code.node && code.is_async)
+    return code.name == Symbol{} ? "an async function" : "async " + realm_.utf8(code.name);
+  if (program[node].kind != Kind::Call && program[node].kind != Kind::New) return "an await";
+  const NodeId callee = program.child(node, 0);
+  const bool ends_a_chain = program[callee].kind == Kind::Member &&
+                            program[program.child(callee, 0)].kind != Kind::Identifier;
+  return (program[node].kind == Kind::New ? "new " : "") +
+         (ends_a_chain ? to_utf8(program.text(callee)) : callee_text(program, callee));
 }
 
 std::uint64_t Machine::call_site() const {
@@ -208,7 +231,9 @@ void Machine::make_closure(const FunctionCode& function) {
     if (!slot.is(Value::Type::Cell)) slot = realm_.heap.make<Cell>(slot);
     cells[index] = slot.cell();
   }
-  push(realm_.new_closure(*unit_, function, cells.data()));
+  Closure* closure = realm_.new_closure(*unit_, function, cells.data());
+  realm_.recorder.make_closure(*closure);
+  push(closure);
   next_ = unit_->code.data() + function.end;
 }
 
@@ -305,25 +330,49 @@ void Machine::push_frame(const Closure& closure, Coroutine* coroutine, Value* sl
   if (frames_.size() > kMaxCallDepth) throw OverBudget{Resource::CallDepth};
   require_room(closure.code->slot_count + closure.code->operand_count);
   realm_.budget.spend_steps(closure.code->slot_count);
-  if (closure.unit == &realm_.executable) realm_.recorder.call(closure, coroutine);
+  const bool is_recorded = realm_.recorder.is_detailed() && closure.unit == &realm_.executable;
+  const std::uint32_t site = is_recorded ? line() : 0;
   if (frames_.empty()) ++entries_;
   frames_.push_back({&closure, coroutine, nullptr, slots_, next_});
   slots_ = slots;
   unit_ = closure.unit;
   next_ = start;
+  if (!is_recorded) return;
+  // With no caller, the place is where the function starts or goes on. The script is everywhere.
+  const bool starts_the_script = closure.code == unit_->functions.data() && coroutine == nullptr;
+  realm_.recorder.call(closure, site != 0 || starts_the_script ? site : line());
 }
 
-void Machine::pop_frame() {
-  if (unit_ == &realm_.executable) realm_.recorder.return_from_call();
+void Machine::pop_frame(EventKind how) {
+  const Closure& closure = *frames_.back().closure;
+  const Instruction* const left_at = next_;
   top_ = slots_;
   slots_ = frames_.back().caller_slots;
   next_ = frames_.back().caller_next;
   frames_.pop_back();
   if (!frames_.empty()) unit_ = frames_.back().closure->unit;
+  if (realm_.recorder.is_detailed() && closure.unit == &realm_.executable)
+    record_leaving(how, closure, left_at[-1].node);
+}
+
+// The place is the call that it comes back to. With no caller, it is where the function left off.
+void Machine::record_leaving(EventKind how, const Closure& closure, NodeId at) {
+  const Program& program = *realm_.executable.program;
+  std::uint32_t place = how == EventKind::Suspend ? 0 : line();
+  if (place == 0 && at != program.root) {
+    place = program[at].position.line;
+    // It has run off its end.
+    for (NodeId last = at; at == closure.code->node && program[last].child_count > 0;) {
+      last = program.children(last).back();
+      place = std::max(place, program[last].position.line);
+    }
+  }
+  realm_.recorder.leave(how, closure, place);
 }
 
 void Machine::leave(Completion result) {
   throwing_ = false;
+  const EventKind how = result.threw ? EventKind::Unwind : EventKind::Return;
   if (Coroutine* coroutine = frames_.back().coroutine) {
     coroutine->state = Coroutine::State::Done;
     if (coroutine->promise != nullptr) {
@@ -331,7 +380,7 @@ void Machine::leave(Completion result) {
       result = {coroutine->promise};
     }
   }
-  pop_frame();
+  pop_frame(how);
   push(result.value);
   throwing_ = result.threw;
 }
@@ -361,12 +410,15 @@ void Machine::suspend(Coroutine::State state, Value result) {
   coroutine.state = state;
   coroutine.saved.assign(slots_, top_);
   coroutine.resume_at = next_;
-  pop_frame();
+  pop_frame(EventKind::Suspend);
   push(result);
 }
 
 void Machine::unwind(std::size_t floor) {
-  if (frames_.size() > floor) throw_position_ = position();
+  if (frames_.size() > floor) {
+    throw_position_ = position();
+    if (unit_ == &realm_.executable) realm_.recorder.raise(peek());
+  }
   while (throwing_ && frames_.size() > floor) {
     const Value thrown = pop();
     const std::uint32_t handler = next_[-1].handler;

@@ -38,6 +38,10 @@ class Machine {
   /// Of the program's running instruction; line 0 if there is none.
   Position position() const;
   std::uint32_t line() const { return frames_.empty() || !has_positions_ ? 0 : position().line; }
+  /// The innermost function of the program's own; null if there is none.
+  const Closure* running_closure() const;
+  /// In a word or two, such as "then" or "await"; empty if none of the program's code runs.
+  std::string running_expression() const;
   /// Of the last throw that left a function.
   Position throw_position() const { return throw_position_; }
   /// A hash of the running instruction and the nearest calls that led to it.
@@ -68,6 +72,8 @@ class Machine {
     return frames_.back().closure->captures[index]->value;
   }
   bool is_strict() const { return frames_.back().closure->code->is_strict; }
+  /// The program's running node, or the empty one.
+  NodeId running_node() const;
   /// A library numbers its symbols in its own way.
   Symbol symbol(std::uint32_t operand) const;
   void require_room(std::size_t values) const;
@@ -86,7 +92,8 @@ class Machine {
   void enter(const Closure& closure, Value* slots, Object* new_target);
   void push_frame(const Closure& closure, Coroutine* coroutine, Value* slots,
                   const Instruction* start);
-  void pop_frame();
+  void pop_frame(EventKind how = EventKind::Return);
+  void record_leaving(EventKind how, const Closure& closure, NodeId at);
   void leave(Completion result);
   void leave_constructor(Value result);
   void await(Rule origin);

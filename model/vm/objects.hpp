@@ -203,6 +203,14 @@ struct PromiseObject : Object {
   /// Reactions attached while it was pending, as a linked list.
   WorkId first_reaction = kNoWork;
   WorkId last_reaction = kNoWork;
+
+  /// For the reports of a rejection.
+  struct Place {
+    WorkId work = kNoWork;
+    std::uint32_t line = 0;
+  };
+  Place settler;
+  Place late_handler;
 };
 
 /// A frame that can leave the stack: of an async function, a generator or a module.

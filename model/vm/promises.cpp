@@ -32,9 +32,10 @@ const char* api_of_await(Rule origin) {
   }
 }
 
-const char* api_of_reaction(Rule origin) {
+const char* api_of_reaction(Rule origin, bool only_catches) {
   switch (origin) {
-    case Rule::ReactionOrder: return "then";
+    case Rule::ReactionOrder: return only_catches ? "catch" : "then";
+    case Rule::TopLevelAwait: return only_catches ? "end of the module" : "adoption";
     case Rule::FinallyCost: return "finally";
     case Rule::Combinators: return "combinator input";
     case Rule::ForAwait: return "value of a plain iterator";
@@ -61,6 +62,7 @@ bool Promises::is_stock(const PromiseObject& promise) const {
 PromiseObject* Promises::add(Rule origin) {
   realm_.budget.spend_memory(kSchedulerBytesPerItem);
   if (prototype_ == nullptr) prototype_ = &realm_.intrinsic(promise_prototype);
+  realm_.recorder.make_promise();
   return all_.emplace_back(
       realm_.heap.make<PromiseObject>(prototype_, static_cast<PromiseId>(all_.size()), origin));
 }
@@ -156,12 +158,10 @@ WorkId Promises::add_job(Work work, const Handlers& handlers) {
 }
 
 WorkId Promises::add_reaction(const Handlers& handlers, Rule origin) {
-  const bool only_catches =
-      origin == Rule::ReactionOrder && !is_callable(handlers.first) && is_callable(handlers.second);
-  return add_job({.source = Source::Microtask,
-                  .rule = origin,
-                  .api = only_catches ? "catch" : api_of_reaction(origin)},
-                 handlers);
+  const bool only_catches = !is_callable(handlers.first) && is_callable(handlers.second);
+  return add_job(
+      {.source = Source::Microtask, .rule = origin, .api = api_of_reaction(origin, only_catches)},
+      handlers);
 }
 
 // The trace shows a reaction as enqueued once it is both attached and settled, whatever the
@@ -170,6 +170,8 @@ void Promises::attach(PromiseObject& promise, WorkId reaction, std::optional<Pro
   const Rule rule = realm_.recorder.work(reaction).rule;
   realm_.recorder.record(EventKind::Attach, reaction, promise.id, rule);
   if (promise.settled) {
+    if (promise.late_handler.work == kNoWork)
+      promise.late_handler = {realm_.recorder.current(), realm_.recorder.last_line()};
     realm_.recorder.record(EventKind::Enqueue, reaction, 0, rule);
   } else {
     WorkId& link = promise.last_reaction == kNoWork
@@ -295,6 +297,8 @@ void Promises::settled(PromiseId id, Completion outcome) {
   Recorder& recorder = realm_.recorder;
   recorder.record(outcome.threw ? EventKind::Reject : EventKind::Fulfill, recorder.current(), id,
                   promise.origin);
+  recorder.note_outcome(id, outcome.value);
+  promise.settler = {recorder.current(), recorder.last_line()};
   for (WorkId reaction = std::exchange(promise.first_reaction, kNoWork); reaction != kNoWork;
        reaction = handlers_[reaction].next_reaction) {
     recorder.record(EventKind::Enqueue, reaction, 0, recorder.work(reaction).rule);

@@ -35,7 +35,7 @@ void Realm::end() {
 }
 
 Error* Realm::engine_error(Symbol constructor, const std::string& message) {
-  ++run_.runtime_errors;
+  note_mistake();
   return new_error(constructor, engine_message(message));
 }
 

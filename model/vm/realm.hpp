@@ -34,6 +34,7 @@ class Realm {
   WorkId add_work(const Work& work);
   void begin(WorkId work);
   void end();
+  void note_mistake() { ++run_.runtime_errors; }
   void note_logged_object() { run_.logs_an_object = true; }
   void note_inexact_output(const char* why) { run_.why_inexact = why; }
 

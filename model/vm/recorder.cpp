@@ -14,13 +14,13 @@ Recorder::Recorder(Realm& realm, Trace& trace, const RunOptions& options)
   trace.events.reserve(8 * kTypicalWorkCount);
 }
 
-std::uint32_t Recorder::line() const {
+std::uint32_t Recorder::line(WorkId work) const {
   const std::uint32_t running = realm_.machine.line();
-  return running != 0 || current_ == kNoWork ? running : trace_.works[current_].line;
+  return running != 0 || work == kNoWork ? running : trace_.works[work].line;
 }
 
 WorkId Recorder::add_work(Work work) {
-  work.line = line();
+  if (!work.cause) work.line = line(current_);
   work.parent = current_;
   trace_.works.push_back(work);
   return static_cast<WorkId>(trace_.works.size() - 1);
@@ -29,7 +29,7 @@ WorkId Recorder::add_work(Work work) {
 void Recorder::record(EventKind kind, WorkId work, std::uint32_t subject, Rule rule) {
   realm_.budget.spend_memory(sizeof(Event));
   const Micros now = realm_.scheduler->now();
-  const std::uint32_t running = line();
+  const std::uint32_t running = line(work);
   // Field by field, since an event that was just built cannot be copied without a stall.
   Event& event = trace_.events.emplace_back();
   event.kind = kind;
@@ -38,6 +38,8 @@ void Recorder::record(EventKind kind, WorkId work, std::uint32_t subject, Rule r
   event.subject = subject;
   event.line = running;
   event.time = now;
+  if (options_.detailed) [[unlikely]]
+    note_scope();
 }
 
 void Recorder::begin(WorkId work, EventKind kind) {
@@ -86,18 +88,10 @@ std::uint32_t Recorder::add_label(std::string label) {
   return static_cast<std::uint32_t>(trace_.labels.size() - 1);
 }
 
-void Recorder::record_call(const Closure& closure, const Coroutine* resumed) {
-  const FunctionCode& code = *closure.code;
-  std::string name = code.name == Symbol{} ? "(anonymous)" : realm_.utf8(code.name);
-  if (&code == realm_.executable.functions.data()) name = "(script)";
-  record(EventKind::Call, current_, add_label(std::move(name)));
-  const NodeId start = resumed != nullptr ? resumed->resume_at[-1].node : code.node;
-  trace_.events.back().line = (*realm_.executable.program)[start].position.line;
-}
-
 std::uint32_t Recorder::listen(std::string_view target, Symbol type) {
   if (!options_.detailed) return 0;
-  const std::uint32_t label = add_label(fmt::format("{} on {}", realm_.utf8(type), target));
+  const std::uint32_t label =
+      add_label(fmt::format("{} on {} (line {})", realm_.utf8(type), target, line(current_)));
   record(EventKind::Listen, current_, label);
   return label;
 }

@@ -88,15 +88,14 @@ Rule rule_for_swap(const Trace& trace, std::size_t first, std::size_t second, Pr
     return std::ranges::any_of(
         between, [&](const Event& event) { return event.kind == kind && event.work == work; });
   };
-  if (!is_job(due_source) && due == run_task && !happens(EventKind::Begin, due)) {
-    return due == run && happens(EventKind::Resume, due) ? Rule::ListenerSnapshot
-                                                         : Rule::RunToCompletion;
-  }
-  if (continues_a_callback(trace, first) || (due == run && is_job(due_source))) {
+  const bool is_in_one_task =
+      !is_job(due_source) && due == run_task && !happens(EventKind::Begin, due);
+  if (is_in_one_task || continues_a_callback(trace, first) || (due == run && is_job(due_source))) {
     // These two have a job of their own for what the engine may have done at once.
     if (due != run && trace.works[run].is_thenable_job) return Rule::ResolveThenable;
-    return due != run && trace.works[run].rule == Rule::AsyncGenerator ? Rule::AsyncGenerator
-                                                                       : Rule::RunToCompletion;
+    if (due != run && trace.works[run].rule == Rule::AsyncGenerator) return Rule::AsyncGenerator;
+    return is_in_one_task && due == run && happens(EventKind::Resume, due) ? Rule::ListenerSnapshot
+                                                                           : Rule::RunToCompletion;
   }
   if (!is_job(due_source)) return rule_for_early_task(trace, first, second, run_task, profile);
   if (happens(EventKind::Begin, run_task) || happens(EventKind::Resume, run_task)) {
@@ -200,6 +199,8 @@ Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile 
                          due->source == Source::Lifecycle;
   if (is_report) return due->cited_rule;
   const WorkId work = trace.events[*departure.due].work;
+  if (is_job(due->source) && cites(trace, Rule::SelfResolution, *departure.due))
+    return Rule::SelfResolution;
   const bool has_changed = departure.slip == Slip::Changed;
   if (const auto rule = is_job(due->source) ? rule_of_unusual_job(trace, work) : std::nullopt)
     return *rule;

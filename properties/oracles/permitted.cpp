@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "properties/oracles/blame.hpp"
 #include "reference/reference.hpp"
@@ -260,24 +261,32 @@ std::string describe_departure(const Judgement& judgement, const Lines& log) {
   return text;
 }
 
-std::vector<std::optional<Rule>> free_steps(const Executable& executable, Profile profile,
-                                            std::span<const Event> events,
-                                            const SearchOptions& options) {
-  std::vector<std::optional<Rule>> freedoms(events.size());
+std::map<std::size_t, Freedom> free_steps(const Executable& executable, Profile profile,
+                                          std::span<const Event> events,
+                                          const SearchOptions& options) {
+  std::map<std::size_t, Freedom> freedoms;
   for (const SearchOptions& search : searches_for(executable, profile, options)) {
     Explorer explorer(executable, profile, search);
     std::size_t at = 0;
+    WorkId other = kNoWork;
     const auto follow_events = [&](WorkId work) {
       while (at < events.size() && events[at].kind != EventKind::Begin) ++at;
       if (at == events.size()) return false;
       if (events[at].work == work) return ++at > 0;
-      const Explorer::Path& path = explorer.path();
-      if (!freedoms[at])
-        freedoms[at] =
-            last_departure(path).value_or(path.empty() ? Rule::IoCompletion : path.back().rule);
+      other = work;
       return false;
     };
-    while (explorer.next({.on_begin = follow_events})) at = 0;
+    for (; const std::optional<Run> run = explorer.next({.on_begin = follow_events}); at = 0) {
+      if (other == kNoWork) continue;
+      const Explorer::Path& path = explorer.path();
+      const Rule rule =
+          last_departure(path).value_or(path.empty() ? Rule::IoCompletion : path.back().rule);
+      std::vector<std::string>& others =
+          freedoms.try_emplace(at, Freedom{rule}).first->second.others;
+      std::string name = run->trace.describe(std::exchange(other, kNoWork));
+      if (others.size() < kMostLinesShown && std::ranges::count(others, name) == 0)
+        others.push_back(std::move(name));
+    }
   }
   return freedoms;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -62,10 +63,17 @@ Judgement judge(const Executable& executable, Profile profile, const EngineLog& 
 /// Says what the log has at the line that was not explained, and what could have come there.
 std::string describe_departure(const Judgement& judgement, const Lines& log);
 
-/// For each event of a run, the rule that lets an engine run something else there.
+struct Freedom {
+  /// It lets an engine run something else.
+  Rule rule;
+  /// What that may be.
+  std::vector<std::string> others = {};
+};
+
+/// By the index of each event of a run at which an engine may choose.
 /// The search is cut off at its budget, so on a large program some may be missing.
-std::vector<std::optional<Rule>> free_steps(const Executable& executable, Profile profile,
-                                            std::span<const Event> events,
-                                            const SearchOptions& options);
+std::map<std::size_t, Freedom> free_steps(const Executable& executable, Profile profile,
+                                          std::span<const Event> events,
+                                          const SearchOptions& options);
 
 }  // namespace loopcheck

@@ -86,15 +86,15 @@ class WithFreeJobs : public Base {
   /// To be asked only while a task could go next.
   bool chooses_to_put_off_jobs() {
     const Waivers& waivers = this->environment_->waivers();
-    const std::size_t callbacks = this->host_.callbacks_run();
+    const std::pair moment(this->host_.last_work(), this->host_.callbacks_run());
     // A task's checkpoint is begun more than once, and one choice does for all.
-    if (put_off_at_ == callbacks) return true;
+    if (put_off_at_ == moment) return true;
     const bool is_open =
         waivers.puts_off_jobs()
             ? std::ranges::none_of(waiting_, &Waiting::is_inert)
             : waivers.is_synchronous(this->host_.work(this->host_.last_work()).source);
     if (!is_open || choose(Rule::SourceChoice, 2) == 0) return false;
-    put_off_at_ = callbacks;
+    put_off_at_ = moment;
     return true;
   }
 
@@ -137,7 +137,7 @@ class WithFreeJobs : public Base {
   std::map<WorkId, std::pair<PromiseId, bool>> reactions_;
   std::set<PromiseId> settled_freely_;
   bool in_inert_job_ = false;
-  std::optional<std::size_t> put_off_at_;
+  std::optional<std::pair<WorkId, std::size_t>> put_off_at_;
 };
 
 template <class Base>

@@ -140,6 +140,7 @@ struct Instruction {
 struct Capture {
   bool from_slot;
   std::uint32_t index;
+  Symbol name;
 
   bool operator==(const Capture&) const = default;
 };

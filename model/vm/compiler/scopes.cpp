@@ -67,9 +67,10 @@ std::optional<BindingKind> Scopes::kind_in_this_block(Symbol name) const {
 std::optional<Variable> Scopes::resolve(Symbol name) {
   if (!is_bound(name)) return std::nullopt;
   const Binding& binding = bindings_[innermost_[index_of(name)]];
-  Capture place{.from_slot = true, .index = binding.slot};
+  Capture place{.from_slot = true, .index = binding.slot, .name = name};
   for (std::size_t depth = binding.function_depth; depth < depth_; ++depth) {
-    place = {.from_slot = false, .index = find_or_add(functions_[depth].captures, place)};
+    place = {
+        .from_slot = false, .index = find_or_add(functions_[depth].captures, place), .name = name};
   }
   return Variable{binding.kind, !place.from_slot, place.index};
 }

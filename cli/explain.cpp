@@ -49,7 +49,7 @@ Verdict compare_log(Explanation& explanation, const std::string& log_file,
   const Trace& trace = explanation.run.trace;
   const Lines expected = trace.lines();
   Parting& parting = explanation.parting.emplace();
-  parting.actual_name = log_file;
+  parting.actual_name = std::filesystem::path(log_file).filename();
   parting.summary = describe_departure(judgement, log);
   if (judgement.verdict == Verdict::Fail) {
     parting.rule = judgement.rule;

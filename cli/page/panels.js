@@ -81,6 +81,8 @@ function showWaiting(event, { waiting, listeners }) {
   const all = [...waiting.keys()].filter((work) => run.works[work].source !== "script");
   for (const source of queues) {
     const queued = all.filter((work) => run.works[work].source === source && isQueued(work));
+    // Unless something has just joined, the head is what matters.
+    byId("queue-" + source).scrollTop = 0;
     queued.sort((first, second) => dueOf(first) - dueOf(second));
     fillList(
       "queue-" + source,

@@ -333,7 +333,8 @@ requestAnimationFrame(() => console.error("a frame"));`;
         assert.deepEqual(await looks(), fine, `${width} ${colorScheme} ${step}`);
       }
       await picture(`run-${width}-${colorScheme}`);
-      await openSource(source, "--inject", "no-checkpoint-after-script");
+      await openSource(source, "--log", write("actual.log", "20\n20\nt11\n20\n"));
+      assert.match((await texts("#parting-rule"))[0], /microtasks-before-macrotasks/);
       assert.deepEqual(await looks(), fine, `${width} ${colorScheme} failure`);
       await picture(`failure-${width}-${colorScheme}`);
     }

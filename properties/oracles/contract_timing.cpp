@@ -23,7 +23,7 @@ struct Nesting {
 };
 
 /// One wait of a timer. A loop reads its clock for itself, so the deadline is a range.
-struct Wait {
+struct BoundedWait {
   /// The index of the event that began it.
   std::size_t from = 0;
   Micros set_at = 0;
@@ -90,7 +90,7 @@ class Timing {
 
   void start(WorkId work, bool is_ordered) {
     const Micros now = events_[at_].time;
-    Wait& wait = waits_[work] = {.from = at_, .set_at = now, .is_ordered = is_ordered};
+    BoundedWait& wait = waits_[work] = {.from = at_, .set_at = now, .is_ordered = is_ordered};
     wait.read_by =
         terms_.has_virtual_time || at_ + 1 == events_.size() ? now : events_[at_ + 1].time;
     wait.least = wait.most = wait.delay =
@@ -111,13 +111,13 @@ class Timing {
 
   // A timer that is lost is a matter for another invariant.
   void resume(WorkId work) {
-    Wait& wait = waits_[work];
+    BoundedWait& wait = waits_[work];
     wait.is_waiting = seen_.ever_runs(work) || cleared_at_.contains(work);
     if (wait.is_waiting) by_deadline_.emplace(wait.latest(), work);
   }
 
   void stop(WorkId work) {
-    Wait& wait = waits_[work];
+    BoundedWait& wait = waits_[work];
     if (!std::exchange(wait.is_waiting, false)) return;
     by_deadline_.erase({wait.latest(), work});
     if (!wait.is_ordered) return;
@@ -128,7 +128,7 @@ class Timing {
 
   // A period may count from the last deadline, or from any time up to the end of the checkpoint.
   void repeat(WorkId work) {
-    Wait& wait = waits_[work];
+    BoundedWait& wait = waits_[work];
     if (wait.is_waiting || is_cleared(work)) return;
     wait.is_ordered = false;
     wait.earliest += wait.delay;
@@ -151,7 +151,7 @@ class Timing {
     if (is_ready_at_once(event.work)) --ready_;
     if (work.source != Source::Timer || !waits_[event.work].is_waiting) return found;
 
-    const Wait& wait = waits_[event.work];
+    const BoundedWait& wait = waits_[event.work];
     if (MaybeViolation hasty = early(event.work)) return hasty;
     if (!found && wait.is_ordered) found = overtaking(event.work);
     known_to_the_loop_ = std::max(known_to_the_loop_, wait.earliest);
@@ -162,7 +162,7 @@ class Timing {
   }
 
   MaybeViolation early(WorkId work) const {
-    const Wait& wait = waits_.at(work);
+    const BoundedWait& wait = waits_.at(work);
     // A real clock may lag ours by a millisecond, on top of its precision.
     const Micros could_be =
         events_[at_].time + terms_.precision + (terms_.has_virtual_time ? 0 : kMicrosPerMilli);
@@ -198,18 +198,18 @@ class Timing {
                                  in_millis(due), waited)};
   }
 
-  bool is_a_tie(const Wait& older, const Wait& younger) const {
+  bool is_a_tie(const BoundedWait& older, const BoundedWait& younger) const {
     const Micros between_starts =
         terms_.cached_clock ? 0 : std::max<Micros>(younger.set_at - older.read_by, 0);
     return between_starts + younger.least - older.most < terms_.precision;
   }
 
   MaybeViolation overtaking(WorkId work) const {
-    const Wait& wait = waits_.at(work);
+    const BoundedWait& wait = waits_.at(work);
     for (const auto& [delay, list] : ordered_) {
       if (delay > wait.least) break;
       const WorkId oldest = *list.begin();
-      const Wait& older = waits_.at(oldest);
+      const BoundedWait& older = waits_.at(oldest);
       if (oldest >= work || (terms_.unordered_ties && is_a_tie(older, wait))) continue;
       Rule rule = rule_for_fifo(Source::Timer, terms_.profile);
       if (terms_.profile == Profile::Node && delay != wait.delay) {
@@ -235,7 +235,7 @@ class Timing {
   // Under a sanitizer, a call of malloc for each node would be most of a run.
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::map<WorkId, std::size_t> cleared_at_{&arena_};
-  std::pmr::map<WorkId, Wait> waits_{&arena_};
+  std::pmr::map<WorkId, BoundedWait> waits_{&arena_};
   std::pmr::set<std::pair<Micros, WorkId>> by_deadline_{&arena_};
   /// By their longest delay. Work is numbered in the order it was started.
   std::pmr::map<Micros, std::pmr::set<WorkId>> ordered_{&arena_};

@@ -67,9 +67,9 @@ test("a transpiler sees the programs of a batch", () => {
   const transpiler = write(
     "transpiler.cjs",
     String.raw`const source = require("fs").readFileSync(process.argv[2], "utf8");
-    const start = source.indexOf('{"mode":"overlapped"');
+    const isBatch = source.includes('"mode":"overlapped"');
     const lower = (text) => text.replace(/"(?:[^"\\\n]|\\.)*"|await /g, (token) => token === "await " ? "await await " : token);
-    new Function("require", "__filename", start < 0 ? source : source.slice(0, start) + lower(source.slice(start)))(require, __filename);`,
+    new Function("require", "__filename", isBatch ? lower(source) : source)(require, __filename);`,
   );
   const report = conform(
     "--engine",

@@ -182,7 +182,7 @@ test("bad usage gives exit code 2", () => {
     "verify --inject nothing",
     "verify --without nothing",
     "gen --count 2",
-    "conform",
+    "conform --engine",
   ]) {
     assert.equal(loopcheck(line.split(" ").filter(Boolean)).status, 2, line);
   }

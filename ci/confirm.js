@@ -10,6 +10,7 @@ const path = require("node:path");
  * @property {string} rule
  * @property {string} level
  * @property {string} program
+ * @property {boolean} [partly_shrunk]
  * @property {string} symptom
  * @property {string} explanation
  * @property {string[]} expected

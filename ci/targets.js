@@ -32,15 +32,11 @@ function install() {
     fs.cpSync(path.join(root, "examples", kind), folder, { recursive: true });
 }
 
-/**
- * @param {(typeof targets)[0]} target
- * @returns {Promise<Row>}
- */
-async function check(target) {
-  const { name, options, preload, debian } = target;
-  if (preload) fs.writeFileSync(path.join(folder, `${name}.cjs`), preload);
-  const binary = options[0] === "--binary" ? path.dirname(options[1]) + ":" : "";
-  process.env.PATH = binary + PATH;
+/** @param {string} name */
+const reportOf = (name) => path.join(folder, `${name}.json`);
+
+/** @param {(typeof targets)[0]} target */
+function run({ name, options }) {
   const { stdout, stderr } = spawnSync(
     loopcheck,
     ["conform", ...options, "--seed", "1", "--json", "--out", `found/${name}`],
@@ -51,8 +47,21 @@ async function check(target) {
     },
   );
   if (stdout === "") throw new Error(`${name}: ${stderr}`);
-  fs.writeFileSync(path.join(folder, `${name}.json`), stdout);
-  const report = JSON.parse(stdout);
+  fs.writeFileSync(reportOf(name), stdout);
+}
+
+/**
+ * @param {(typeof targets)[0]} target
+ * @param {boolean} runsAgain Or else its last report is confirmed once more.
+ * @returns {Promise<Row>}
+ */
+async function check(target, runsAgain) {
+  const { name, options, preload, debian } = target;
+  if (preload) fs.writeFileSync(path.join(folder, `${name}.cjs`), preload);
+  const binary = options[0] === "--binary" ? path.dirname(options[1]) + ":" : "";
+  process.env.PATH = binary + PATH;
+  if (runsAgain) run(target);
+  const report = JSON.parse(fs.readFileSync(reportOf(name), "utf8"));
   const version = debian
     ? execFileSync("dpkg-query", ["-W", "-f", "${Version}", debian], { encoding: "utf8" })
     : report.packages.join(", ") || report.version;
@@ -60,7 +69,8 @@ async function check(target) {
   const row = { target, version, programs: report.programs, confirmed: [], unconfirmed: [] };
   // One that is still large is most likely another's fault over again.
   const shrunk = report.failures.filter(
-    (/** @type {Finding} */ { program }) => program.split("\n").length <= 25,
+    (/** @type {Finding} */ { program, partly_shrunk }) =>
+      program.split("\n").length <= (partly_shrunk ? 8 : 25),
   );
   for (const finding of shrunk)
     row[(await confirm(finding, folder)) ? "confirmed" : "unconfirmed"].push(finding);
@@ -112,9 +122,11 @@ async function main() {
   /** @type {Row[]} */
   const rows = [];
   for (const target of targets) {
-    if (names.length === 0 || names.includes(target.name)) rows.push(await check(target));
+    const runsAgain = names.length === 0 || names.includes(target.name);
+    if (runsAgain || fs.existsSync(reportOf(target.name)))
+      rows.push(await check(target, runsAgain));
   }
-  if (names.length === 0) writeTable(rows);
+  if (rows.length === targets.length) writeTable(rows);
 }
 
 main();

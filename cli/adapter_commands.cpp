@@ -93,6 +93,7 @@ class AdapterCommands : public CommandLine {
       if (!outcome.message.empty()) outcome.verdict = Verdict::Inconclusive;
     }
     std::vector<std::string_view> missing;
+    missing.reserve(kit::kAreaCount);
     for (std::size_t area = 0; area < kit::kAreaCount; ++area)
       missing.push_back(loop.missing_for(static_cast<kit::Area>(area)));
     std::erase(missing, "");

@@ -117,10 +117,10 @@ class PageData {
                          {"at", std::min(parting_at, events_.size() - 1)}};
     }
     data["events"] = std::move(events_);
-    data["works"] = std::move(works_);
-    data["promises"] = std::move(promises_);
-    data["bindings"] = std::move(bindings_);
-    data["rules"] = std::move(rules_);
+    data["works"] = works_;
+    data["promises"] = promises_;
+    data["bindings"] = bindings_;
+    data["rules"] = rules_;
     return data;
   }
 

@@ -25,6 +25,7 @@ struct PageServer::State {
     for (boost::system::error_code error;;) {
       tcp::socket socket = acceptor.accept(error);
       if (error) return;
+      // NOLINTNEXTLINE(bugprone-unused-return-value): it returns `error` again.
       socket.set_option(tcp::no_delay(true), error);
       Connection& connection = connections.emplace_back(Connection{std::move(socket)});
       connection.thread = std::jthread([this, &connection] { serve(connection.socket); });

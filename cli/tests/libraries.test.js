@@ -131,6 +131,38 @@ test("--waive opens its own rule alone, and the report lists it", () => {
   assert.deepEqual([report.status, report.waivers.includes("drain")], [0, true]);
 });
 
+test("waivers permit what Promises/A+ does: jobs in an immediate, and a rejected circle", () => {
+  const statuses = (source, log, rule) =>
+    [[], ["--waive", rule]].map(
+      (options) =>
+        loopcheck(["check", program(source), "-", "--profile", "node", ...options], {
+          input: log.replaceAll(" ", "\n"),
+        }).status,
+    );
+  // As Node runs it when the job is an immediate, ahead of the first.
+  const jobInAnImmediate = `Promise.resolve().then(() => { console.log("job"); setImmediate(() => console.log("second")); });
+    setImmediate(() => { console.log("first"); setTimeout(() => console.log("timer"), 1); });`;
+  assert.deepEqual(statuses(jobInAnImmediate, "job first timer second", "drain"), [1, 0]);
+  const circle = `let a, b; const p = new Promise((ok) => (a = ok)), q = new Promise((ok) => (b = ok));
+    p.catch(() => {}); q.catch(() => console.log("rejected")); a(q); b(p);`;
+  assert.deepEqual(statuses(circle, "rejected", "resolve-thenable"), [1, 0]);
+});
+
+test("a fake clock is advanced for frames, and a preload's nextTick sees only the program", () => {
+  const frames = `${clock("")}
+    globalThis.requestAnimationFrame = (callback) => fakeTimeout(() => callback(now), 60);
+    const fakeTimeout = setTimeout;
+    module.exports.clock = { now: () => now, advance: () => advanceBy(10) };`;
+  const late = program(
+    'requestAnimationFrame(() => console.log("frame")); setTimeout(() => {}, 1);',
+  );
+  assert.equal(onNode(frames, late, "--profile", "browser").status, 0);
+
+  const counted = `let ticks = 0; const { nextTick } = process;
+    process.nextTick = (callback) => nextTick(ticks++ === 0 ? callback : () => {});`;
+  assert.equal(onNode(counted, program('process.nextTick(() => console.log("t"));')).status, 0);
+});
+
 test("a preload may be a module, wait, and wrap each program", async () => {
   const broken = "globalThis.queueMicrotask = setImmediate;";
   const file = program(

@@ -166,8 +166,7 @@ function prepareFrame(loadPreload, job) {
       driver = clock && new ClockDriver(clock, job.clockSteps, (line) => harness.lines.push(line));
       measureTimers(scope, clock ? () => clock.now() : realNow, emit);
       pending.watchTimers(scope);
-      pending.watch(scope, "requestAnimationFrame", "cancelAnimationFrame", "frame", false);
-      pending.watch(scope, "requestIdleCallback", "cancelIdleCallback", "idle", false);
+      pending.watchFrames(scope);
       watchPorts(scope, pending, () => (harness.hasClosedPorts = true));
       watchMessagesAndFetch(scope, pending);
       watchSignalsAndPostedTasks(scope, pending);

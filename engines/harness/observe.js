@@ -139,6 +139,12 @@ class PendingWork {
     this.watch(scope, "setInterval", "clearInterval", "timer", true);
   }
 
+  /** @param {any} scope */
+  watchFrames(scope) {
+    this.watch(scope, "requestAnimationFrame", "cancelAnimationFrame", "frame", false);
+    this.watch(scope, "requestIdleCallback", "cancelIdleCallback", "idle", false);
+  }
+
   /**
    * @param {unknown} key
    * @param {string} kind

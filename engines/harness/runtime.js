@@ -46,6 +46,7 @@ class EndWatcher {
       if (host.driver || this.pending.kinds.size === 0) this.checkSoon();
     });
     this.pending.watchTimers(scope);
+    this.pending.watchFrames(scope);
     this.pending.watch(scope, "setImmediate", "clearImmediate", "immediate", false);
   }
 
@@ -163,6 +164,26 @@ function runJob(job, programs, host, isScript, onEnd) {
 }
 
 /**
+ * Node's console calls `process.nextTick`, and a preload's must not see the harness's records.
+ * @param {any} scope
+ * @returns {(text: string) => void}
+ */
+function printerOf(scope) {
+  const { console, process } = scope;
+  const log = console.log.bind(console);
+  // The consoles of these are native, and in Bun the first read of nextTick has effects.
+  if (!process || scope.Bun || scope.Deno) return log;
+  const { nextTick } = process;
+  return (text) => {
+    const preloaded = process.nextTick;
+    if (preloaded === nextTick) return log(text);
+    Reflect.set(process, "nextTick", nextTick);
+    log(text);
+    Reflect.set(process, "nextTick", preloaded);
+  };
+}
+
+/**
  * For a program that runs alone, this calls no scheduling API unless it has to: a first call can
  * change how an engine behaves.
  * @param {RuntimeJob} job
@@ -176,7 +197,7 @@ function runInRuntime(job, load, loadPreload, programs, topLevelThis) {
   const scope = globalThis;
   // A shell's console may be missing, or write to a log. A window's `print` is for paper.
   const hasPrint = typeof scope.print === "function" && !scope.document;
-  const print = hasPrint ? scope.print : scope.console.log.bind(scope.console);
+  const print = hasPrint ? scope.print : printerOf(scope);
   const { setTimeout: realTimeout } = scope;
   const realImmediate = scope.setImmediate ?? realTimeout ?? ((/** @type {Function} */ f) => f());
   const realClock = scope.performance ?? Date;

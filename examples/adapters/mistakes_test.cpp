@@ -102,7 +102,7 @@ MISTAKE(FrameIsNotCancelled, PageLoop, Frames, "frame-batch",
 MISTAKE(RejectionIsNotReported, PageLoop, Rejections, "rejection-report",
   void notify(Promise* /*promise*/) override {})
 MISTAKE(HandledRejectionIsReported, PageLoop, Rejections, "rejection-report",
-  void settle(Promise& promise, bool rejected) override { if (rejected) post(unhandled_.at(&promise)); SmallLoop::settle(promise, rejected); })
+  void settle(Promise& promise, bool rejected) override { if (rejected) post(unhandled_.at(&promise)); SmallLoop::settle(promise, rejected); })  // NOLINT(bugprone-parent-virtual-call): it skips the list of rejected promises.
 MISTAKE(MicrotasksBeforeTicks, NodeLikeLoop, Ticks, "drain",
   void drain() override { while (!jobs_.empty()) run_oldest_job(); NodeLikeLoop::drain(); })
 MISTAKE(ImmediatesStarveTimers, NodeLikeLoop, Timers, "immediate-batch",

@@ -77,14 +77,16 @@ std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() 
   const bool has_batches = !environment_->waivers().has(Rule::ImmediateBatch);
   const bool in_batch = has_batches && next_immediate < batch_end_;
   const bool alive = is_alive() || environment_->loop_is_shared();
-  const bool may_turn = !in_batch && !(has_batches && owes_a_timer());
+  const bool is_loose =
+      !immediates_.empty() && may_be_of_a_later_turn(immediates_.begin()->second.work);
+  const bool may_turn = (!in_batch || is_loose) && !(has_batches && owes_a_timer());
 
   if (in_batch ||
       (may_turn && !immediates_.empty() && (alive || check_phase_is_ahead_ || throw_added_a_turn_)))
     steps.push_back({Kind::Immediate, 0, 0});
   for (std::uint32_t index = 0; may_turn && index < io_requests_.size(); ++index)
     steps.push_back({Kind::Io, 0, index});
-  if (!in_batch && next_immediate >= owed_immediates_end_) {
+  if (is_loose || (!in_batch && next_immediate >= owed_immediates_end_)) {
     for (const auto& [kind, order] : timer_orders_)
       for (const WorkId work : order.permitted()) {
         if (!alive && order.find(work)->last_start > last_start_in_reach_) continue;

@@ -28,6 +28,7 @@ class LenientNodeScheduler : public StrictNodeScheduler {
   // A waiver may open these.
   virtual bool puts_off_the_drain() { return false; }
   virtual bool takes_a_microtask(bool by_the_rule) { return by_the_rule; }
+  virtual bool may_be_of_a_later_turn(WorkId /*immediate*/) const { return false; }
 
  private:
   /// The likeliest come first.

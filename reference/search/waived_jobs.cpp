@@ -36,6 +36,20 @@ class WithFreeJobs : public Base {
     Base::then(promise, handler, derived);
   }
 
+  // Promises/A+, note 3.6, lets a circle of adoptions be rejected. ECMA-262 leaves it pending.
+  void resolve(ResolverId resolver, Value resolution) override {
+    const auto [promise, is_resolved] = this->resolvers_[resolver];
+    const std::optional<PromiseId> source = this->host_.promise_in(resolution);
+    if (waives(Rule::ResolveThenable) && !is_resolved && source && *source != promise) {
+      if (last_adopted_by(*source) != promise) {
+        adopted_by_.emplace(promise, *source);
+      } else if (choose(Rule::ResolveThenable, 2) == 1) {
+        return this->reject(resolver, this->host_.self_resolution_error(promise));
+      }
+    }
+    Base::resolve(resolver, resolution);
+  }
+
  protected:
   using Job = Base::Job;
   using Reaction = Base::Reaction;
@@ -117,6 +131,11 @@ class WithFreeJobs : public Base {
     return waives(Rule::JobFifo) || waives(this->host_.work(job).rule);
   }
 
+  PromiseId last_adopted_by(PromiseId promise) const {
+    while (adopted_by_.contains(promise)) promise = adopted_by_.at(promise);
+    return promise;
+  }
+
   std::size_t next_job() {
     std::vector<std::size_t> permitted;
     std::set<PromiseId> promises;
@@ -136,6 +155,8 @@ class WithFreeJobs : public Base {
   std::deque<Waiting> waiting_;
   std::map<WorkId, std::pair<PromiseId, bool>> reactions_;
   std::set<PromiseId> settled_freely_;
+  /// What each promise was resolved with. It has no circles.
+  std::map<PromiseId, PromiseId> adopted_by_;
   bool in_inert_job_ = false;
   std::optional<std::pair<WorkId, std::size_t>> put_off_at_;
 };
@@ -162,6 +183,11 @@ class NodeWithLateDrains final : public WithFreeJobs<LenientNodeScheduler> {
     const bool is_open =
         !ticks_.empty() && !jobs_.empty() && environment_->waivers().has(Rule::Drain);
     return by_the_rule != (is_open && choose(Rule::Drain, 2) == 1);
+  }
+  // A library may run its jobs from an immediate of its own, whose immediates wait a turn.
+  bool may_be_of_a_later_turn(WorkId immediate) const override {
+    return environment_->waivers().puts_off_jobs() && immediate != kNoWork &&
+           host_.work(host_.work(immediate).parent).source == Source::Microtask;
   }
 };
 

@@ -177,6 +177,10 @@ std::string bug_report(const Engine& engine, const Sighting& sighting, const Sta
     text +=
         "## Expected\n\nEach timer waits as the rule says.\n\n## Actual\n\nThe program logs how "
         "long each one waited.\n\n";
+  } else if (assessment.expected == sighting.observed.lines) {
+    text +=
+        "## Expected\n\nThe process ends as the rule says.\n\n## Actual\n\nIts output is right, "
+        "but it ends as told above.\n\n";
   } else {
     text += "## Expected\n\nOne of the permitted outputs:\n\n" +
             output_block(assessment.expected, sighting.observed.lines) + "## Actual\n\n" +

@@ -143,6 +143,8 @@ test("waivers permit what Promises/A+ does: jobs in an immediate, and a rejected
   const jobInAnImmediate = `Promise.resolve().then(() => { console.log("job"); setImmediate(() => console.log("second")); });
     setImmediate(() => { console.log("first"); setTimeout(() => console.log("timer"), 1); });`;
   assert.deepEqual(statuses(jobInAnImmediate, "job first timer second", "drain"), [1, 0]);
+  const unreferenced = 'setImmediate(() => console.log("ran")).unref(); Promise.resolve().then();';
+  assert.deepEqual(statuses(unreferenced, "ran", "drain"), [1, 0]);
   const circle = `let a, b; const p = new Promise((ok) => (a = ok)), q = new Promise((ok) => (b = ok));
     p.catch(() => {}); q.catch(() => console.log("rejected")); a(q); b(p);`;
   assert.deepEqual(statuses(circle, "rejected", "resolve-thenable"), [1, 0]);

@@ -76,7 +76,9 @@ std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() 
       immediates_.empty() ? UINT64_MAX : immediates_.begin()->first;
   const bool has_batches = !environment_->waivers().has(Rule::ImmediateBatch);
   const bool in_batch = has_batches && next_immediate < batch_end_;
-  const bool alive = is_alive() || environment_->loop_is_shared();
+  // A library that puts off its jobs has tasks of its own, which keep the loop turning.
+  const bool alive =
+      is_alive() || environment_->loop_is_shared() || environment_->waivers().puts_off_jobs();
   const bool is_loose =
       !immediates_.empty() && may_be_of_a_later_turn(immediates_.begin()->second.work);
   const bool may_turn = (!in_batch || is_loose) && !(has_batches && owes_a_timer());
@@ -164,7 +166,8 @@ void LenientNodeScheduler::take(Step step) {
   last_start_in_reach_ = UINT64_MAX;
   if (step.kind == Kind::Immediate) {
     const auto [number, immediate] = *immediates_.begin();
-    if (number >= batch_end_) {
+    if (number >= batch_end_ ||
+        (may_be_of_a_later_turn(immediate.work) && choose(Rule::Drain, 2) == 1)) {
       enter(Phase::Check);
       batch_end_ = immediates_queued_;
       check_phase_is_ahead_ = throw_added_a_turn_ = false;

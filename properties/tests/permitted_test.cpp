@@ -212,6 +212,83 @@ TEST(BrowserOrders, WaiversHoldOnlyWithoutStrict) {
   EXPECT_EQ(verdict_on(throws, "em", Profile::Browser, kStrict), "error-vs-microtasks");
 }
 
+SearchOptions waiving(std::initializer_list<Rule> rules) {
+  SearchOptions options = kLenient;
+  for (const Rule rule : rules) options.waivers.rules.set(index_of(rule));
+  return options;
+}
+
+// Promises/A+ 2.2.6 orders the reactions to one promise, and no others.
+TEST(Waivers, FreeJobsKeepTheOrderOfOnePromise) {
+  const std::string source =
+      "const p = Promise.resolve(); p.then(say('a')); p.then(say('b')); queueMicrotask(say('m'));";
+  for (const Profile profile : {Profile::Ecmascript, Profile::Browser, Profile::Node}) {
+    EXPECT_EQ(orders_of(source, profile, waiving({Rule::JobFifo})), (Outputs{"abm", "amb", "mab"}));
+    EXPECT_EQ(orders_of(source, profile, waiving({Rule::JobFifo, Rule::ReactionOrder})).size(), 6U);
+  }
+}
+
+TEST(Waivers, OneConstructsJobsMoveAmongTheOthers) {
+  EXPECT_EQ(orders_of("queueMicrotask(say('a')); (async () => { await 0; say('w')(); })();"
+                      "queueMicrotask(say('b'));",
+                      Profile::Node, waiving({Rule::AwaitCost})),
+            (Outputs{"wab", "awb", "abw"}));
+}
+
+// Promises/A+ 2.3.2 and 2.3.3.3 put no job before an adoption, and note 3.6 is on circles.
+TEST(Waivers, AnAdoptionTakesAnyNumberOfJobs) {
+  const auto orders = [](const std::string& source) {
+    return orders_of(source, Profile::Node, waiving({Rule::ResolveThenable}));
+  };
+  EXPECT_EQ(orders("new Promise((ok) => ok({ then: say('t') })); say('s')();"),
+            (Outputs{"ts", "st"}));
+  EXPECT_EQ(orders("new Promise((ok) => { ok(Promise.resolve()); ok(1); }).then(say('p'));"
+                   "queueMicrotask(say('m'));"),
+            (Outputs{"pm", "mp"}));
+  const std::string pair =
+      "let a, b; const p = new Promise((ok) => a = ok), q = new Promise((ok) => b = ok);"
+      "p.catch(() => {}); q.catch(say('r'));";
+  EXPECT_EQ(orders(pair + "a(q); b(p);"), (Outputs{"", "r"}));
+  EXPECT_EQ(orders(pair + "b(q);"), (Outputs{"r"}));
+}
+
+TEST(Waivers, JobsMayWaitForLaterTasks) {
+  const std::string source = "setTimeout(say('t')); Promise.resolve().then(say('m'));";
+  for (const Profile profile : {Profile::Core, Profile::Browser}) {
+    EXPECT_EQ(orders_of(source, profile, waiving({Rule::MicrotasksBeforeMacrotasks})),
+              (Outputs{"mt", "tm"}));
+  }
+  const SearchOptions late = waiving({Rule::Drain, Rule::JobFifo});
+  EXPECT_EQ(orders_of(source, Profile::Node, late), (Outputs{"mt", "tm"}));
+  EXPECT_EQ(orders_of("process.nextTick(say('n')); queueMicrotask(say('m'));", Profile::Node, late),
+            (Outputs{"nm", "mn"}));
+  // What Node does if the job is an immediate, ahead of the first.
+  const std::string jobs_immediate =
+      "queueMicrotask(() => { say('j')(); setImmediate(say('b')); });"
+      "setImmediate(() => { say('a')(); setTimeout(say('t')); });";
+  EXPECT_NE(verdict_on(jobs_immediate, "jatb", Profile::Node), "pass");
+  EXPECT_EQ(verdict_on(jobs_immediate, "jatb", Profile::Node, late), "pass");
+}
+
+TEST(Waivers, ASynchronousClockPutsOffOnlyTheJobsOfItsOwnCallbacks) {
+  SearchOptions options = kLenient;
+  options.waivers.make_synchronous(Source::Timer);
+  for (const Profile profile : {Profile::Browser, Profile::Node}) {
+    EXPECT_EQ(orders_of("queueMicrotask(say('s')); setTimeout(() => queueMicrotask(say('m')));"
+                        "setTimeout(say('t'));",
+                        profile, options),
+              (Outputs{"smt", "stm"}));
+  }
+}
+
+TEST(Waivers, AnObserversJobIsFreeLikeAnyOther) {
+  EXPECT_EQ(orders_of("const div = document.createElement('div');"
+                      "new MutationObserver(say('o')).observe(div, { attributes: true });"
+                      "div.setAttribute('a', 1); queueMicrotask(say('m'));",
+                      Profile::Browser, waiving({Rule::JobFifo})),
+            (Outputs{"om", "mo"}));
+}
+
 TEST(Judging, NamesTheRule) {
   EXPECT_EQ(verdict_on("setTimeout(say('t')); queueMicrotask(say('m'));", "tm", Profile::Browser),
             "microtasks-before-macrotasks");

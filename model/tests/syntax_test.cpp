@@ -124,6 +124,20 @@ TEST(CaseFiles, KeepEveryExpectedLine) {
   EXPECT_EQ(read.exit_code, written.exit_code);
 }
 
+// The mutator and the shrinker can make these, though no text gives them.
+TEST(EditedTrees, AnOptionalLinkOutsideItsChainIsRefused) {
+  for (const char* source : {"let a; a?.b();", "let a; a?.(a?.());", "let a; a?.(() => a?.b);"}) {
+    Program program = parse(source);
+    EXPECT_NO_THROW(compile(program, Entry::Script)) << source;
+    NodeId innermost = Program::kEmpty;
+    for (const NodeId id : program.walk(program.root)) {
+      if (program[id].kind == Kind::Chain) innermost = id;
+    }
+    program[innermost] = program[program.child(innermost, 0)];
+    EXPECT_THROW(compile(program, Entry::Script), InputError) << source;
+  }
+}
+
 TEST(Numbers, PrintAsInJavaScript) {
   EXPECT_EQ(number_to_string(1e21), "1e+21");
   EXPECT_EQ(number_to_string(1e20), "100000000000000000000");

@@ -250,7 +250,7 @@ void Compiler::call(NodeId id) {
     expression(callee);
     emit(id, Opcode::PushUndefined);
   }
-  if (node(id).flags.optional) chain_exits_.push_back(emit(id, Opcode::SkipCallIfNullish));
+  if (node(id).flags.optional) optional_link(id, Opcode::SkipCallIfNullish);
 
   if (std::ranges::any_of(arguments,
                           [&](NodeId argument) { return kind(argument) == Kind::Spread; })) {
@@ -280,7 +280,7 @@ void Compiler::access(NodeId id, bool keeps_object) {
       kind(id) == Kind::Member && (is_known(node(id).name) || !program_.text(id).starts_with(u'#'));
   if (is_by_name && !out_.host_uses.empty() && out_.host_uses.back().node == object)
     out_.host_uses.back().member = id;
-  if (node(id).flags.optional) chain_exits_.push_back(emit(id, Opcode::SkipIfNullish));
+  if (node(id).flags.optional) optional_link(id, Opcode::SkipIfNullish);
   if (is_by_name)
     return void(emit(id, keeps_object ? Opcode::GetMethod : Opcode::GetMember, node(id).name));
   if (keeps_object) emit(id, Opcode::Duplicate);
@@ -290,10 +290,19 @@ void Compiler::access(NodeId id, bool keeps_object) {
 }
 
 void Compiler::chain(NodeId id) {
-  std::vector<Address> outer = std::exchange(chain_exits_, {});
+  OpenChain outer = std::exchange(chain_, {.last_link = child(id, 0)});
   expression(child(id, 0));
-  land(chain_exits_);
-  chain_exits_ = std::move(outer);
+  land(chain_.exits);
+  chain_ = std::move(outer);
+}
+
+// An edit to a tree can take a link out of its chain, and its jump would have nowhere to land.
+void Compiler::optional_link(NodeId id, Opcode skip) {
+  for (NodeId link = chain_.last_link; link != id; link = child(link, 0)) {
+    if (kind(link) != Kind::Member && kind(link) != Kind::Index && kind(link) != Kind::Call)
+      syntax_error(id, "`?.` is outside its chain");
+  }
+  chain_.exits.push_back(emit(id, skip));
 }
 
 }  // namespace loopcheck

@@ -174,6 +174,7 @@ class Compiler {
   void update(NodeId id);
   void call(NodeId id);
   void chain(NodeId id);
+  void optional_link(NodeId id, Opcode skip);
   void access(NodeId id, bool keeps_object);
   void object_and_key(NodeId id);
   void key_of(NodeId access);
@@ -198,7 +199,11 @@ class Compiler {
   /// Few programs do, and the others need not pay for them.
   bool uses_arguments_ = false;
   bool uses_super_ = false;
-  std::vector<Address> chain_exits_;
+  struct OpenChain {
+    NodeId last_link = Program::kEmpty;
+    std::vector<Address> exits = {};
+  };
+  OpenChain chain_;
 };
 
 }  // namespace loopcheck

@@ -201,6 +201,17 @@ TEST(BrowserLoop, IdleWorkCountsAsAStep) {
   EXPECT_FALSE(browser.step());
 }
 
+TEST(BrowserLoop, AMessageIsAStepOnlyOnceItsPortHasStarted) {
+  BrowserLoop browser(Clock::Virtual);
+  int delivered = 0;
+  browser.post_to_port(0, [&] { ++delivered; });
+  EXPECT_FALSE(browser.step());
+  browser.start_port(0);
+  EXPECT_TRUE(browser.step());
+  EXPECT_EQ(delivered, 1);
+  EXPECT_FALSE(browser.step());
+}
+
 TEST(Destruction, FreesWaitingWorkWithoutRunningIt) {
   const auto token = std::make_shared<int>(0);
   std::optional<Remote> remote;

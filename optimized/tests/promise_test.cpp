@@ -62,6 +62,23 @@ TEST_F(Promises, MayOutliveTheirLoopAndCyclesGoWithIt) {
   EXPECT_THROW(pending.promise.then([](int /*value*/) {}), std::logic_error);
 }
 
+TEST_F(Promises, AdoptingOneAfterTheLoopIsGoneThrows) {
+  auto owner = std::make_unique<Loop>(Clock::Virtual);
+  const auto pending = make_promise<int>(*owner);
+  const Promise<int> other = resolved(*owner, 1);
+  owner.reset();
+  EXPECT_THROW(pending.resolver.resolve(other), std::logic_error);
+}
+
+TEST_F(Promises, AChainOfAMillionGoesWithItsLoop) {
+  auto owner = std::make_unique<Loop>(Clock::Virtual);
+  const auto head = make_promise(*owner);
+  Promise<> chain = head.promise;
+  for (int link = 0; link < kMillion; ++link) chain = chain.then([kept = token] {});
+  owner.reset();
+  EXPECT_EQ(token.use_count(), 1);
+}
+
 TEST_F(Promises, EachUnhandledRejectionIsThrownFromRunOnce) {
   rejected(loop, error("first"));
   const Promise<> saved = rejected(loop, error("saved"));

@@ -125,13 +125,21 @@ class PageData {
   }
 
  private:
+  struct Port {
+    std::set<WorkId> messages;
+    bool is_gone = false;
+  };
+
   void note_deadlines() {
     const LoadedProgram& program = explanation_.program;
+    if (program.profile == Profile::Cpp) {
+      for (const auto& [work, from, due] : trace_.details.deadlines)
+        deadlines_.emplace(from, TimerDeadline{work, from, due / kMicrosPerMilli});
+      return;
+    }
     const Observation seen(trace_, program.profile, program.executable.entry, false);
     for (const TimerDeadline& wait : seen.timers().deadlines) {
       const EventKind kind = trace_.events[wait.from].kind;
-      // The trace does not have the new delay of a restart in C++.
-      if (kind == Refresh && program.profile == Profile::Cpp) continue;
       // A repeat is noticed only as the next task begins, and was set just before.
       deadlines_.emplace(wait.from - (kind == Begin ? 1 : 0), wait);
     }
@@ -193,6 +201,25 @@ class PageData {
     return std::prev(after)->second;
   }
 
+  /// In Node, closing a port queues a report for both ends, and a port's messages go with its own.
+  void follow_ports(const Event& event, Json& json) {
+    if (event.kind == ClosePort) {
+      for (auto [report, end] = close_reports_.equal_range(event.subject / 2); report != end;
+           ++report)
+        json["closes"].push_back(work_named(report->second));
+      close_reports_.erase(event.subject / 2);
+    }
+    const Work& work = trace_.works[event.work];
+    if (work.source != Source::Port && work.source != Source::Close) return;
+    Port& port = ports_[work.subject];
+    if (event.kind == Enqueue && work.source == Source::Port) port.messages.insert(event.work);
+    if (event.kind == Begin) port.messages.erase(event.work);
+    port.is_gone |= event.kind == Begin && work.source == Source::Close;
+    if (!port.is_gone || port.messages.empty()) return;
+    json["text"] = trace_.describe(event) + "; a closed port drops its messages";
+    json["drops"] = std::exchange(port.messages, {});
+  }
+
   void add_event(std::size_t at, bool is_shown) {
     const Event& event = trace_.events[at];
     Json json{{"at", at},
@@ -216,10 +243,7 @@ class PageData {
     }
     if (event.kind == Begin || event.kind == Resume)
       json["rule"] = rule_named(explanation_.rule_at(at));
-    for (auto [report, end] = close_reports_.equal_range(event.subject / 2);
-         event.kind == ClosePort && report != end; ++report)
-      json["closes"].push_back(work_named(report->second));
-    if (event.kind == ClosePort) close_reports_.erase(event.subject / 2);
+    follow_ports(event, json);
     for (; !deadlines_.empty() && deadlines_.begin()->first <= at;
          deadlines_.erase(deadlines_.begin())) {
       const auto& [from, wait] = *deadlines_.begin();
@@ -241,6 +265,7 @@ class PageData {
   std::multimap<std::size_t, TimerDeadline> deadlines_;
   /// By channel.
   std::multimap<PortId, WorkId> close_reports_;
+  std::map<PortId, Port> ports_;
   Json events_ = Json::array();
   // An ordered object would be searched from its start for each key.
   nlohmann::json works_ = nlohmann::json::object();

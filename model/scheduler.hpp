@@ -70,6 +70,8 @@ class Host {
 
   /// Notes that a rule has just had an effect; with `work`, on when that work runs.
   virtual void cite(Rule rule, WorkId work = kNoWork) = 0;
+  /// For a loop whose deadlines do not follow from the trace.
+  virtual void note_deadline(WorkId /*work*/, Micros /*due*/) {}
 };
 
 /// One `Date.now()` or `performance.now()` in the program.

@@ -114,11 +114,19 @@ struct Details {
     /// Each closure that has it: the number of events when it was made, and a label that names it.
     std::vector<std::pair<std::size_t, std::uint32_t>> closures = {};
   };
+  /// Holds from event `from` on.
+  struct Deadline {
+    WorkId work;
+    std::size_t from;
+    Micros due;
+  };
   /// What the running function has closed over: each binding, with its value.
   using Scope = std::vector<std::pair<std::uint32_t, std::string>>;
 
   std::vector<Promise> promises;
   std::vector<Binding> bindings;
+  /// Those that the scheduler has told of.
+  std::vector<Deadline> deadlines;
   /// From each of these events on.
   std::vector<std::pair<std::size_t, Scope>> scopes;
 };

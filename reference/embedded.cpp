@@ -97,6 +97,7 @@ void EmbeddedScheduler::start(WorkId work, Millis delay) {
   if (const std::optional<Place> old = std::exchange(live_.at(work).place, place))
     waiting_.erase(*old);
   waiting_[place] = work;
+  host_.note_deadline(work, place.first);
 }
 
 void EmbeddedScheduler::set_timer(WorkId work, double delay, bool repeats) {

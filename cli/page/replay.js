@@ -15,6 +15,7 @@
  * @property {{ rule: string, others: string[] }} [free] What a real engine may run in its place.
  * @property {[number, number][]} [deadlines] Timers that start a wait, each with its deadline.
  * @property {number[]} [closes] The work that will report the end of these ports.
+ * @property {number[]} [drops] Messages that will never arrive.
  * @property {[number, string][]} [scope] The running function's captured bindings, with their values.
  *
  * @typedef {{ source: string, phase: string, api: string, label: string, repeats: boolean, cause?: number }} Work
@@ -81,6 +82,7 @@ function stateAt(run, step) {
       if (!cancelled.has(timer)) waiting.set(timer, due);
     }
     for (const report of event.closes ?? []) waiting.set(report, undefined);
+    for (const message of event.drops ?? []) waiting.delete(message);
 
     if (kind === "make") promises.set(id, { state: "pending", reactions: new Set() });
     if (kind === "attach") awaited.set(work, promises.get(id)).get(work)?.reactions.add(work);

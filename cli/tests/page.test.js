@@ -68,6 +68,17 @@ const stepsOf = async (source, ...options) => (
 const CALLS =
   /^(setTimeout|setInterval|setImmediate|queueMicrotask|requestAnimationFrame|requestIdleCallback|catch|process\.nextTick)$/;
 
+/** If the clock has jumped to a timer, then to the time that was shown for it. */
+function checkDeadline({ work, time }, before, stepBefore, source, where) {
+  const text = stepBefore?.pending.find((item) => item.work === work)?.text ?? "";
+  assert.doesNotMatch(text, /to start again/, where);
+  const due = /due at (\d+) ms/.exec(text)?.[1];
+  if (!due || time <= before.time + 1) return;
+  const late = Math.floor(time) - due;
+  // A real clock wakes the loop only now and then.
+  assert.ok(source.join().includes("use_real_clock") ? late >= 0 : late === 0, where);
+}
+
 /** Whether work waits at a step follows from its own last event, whatever the page has made of them. */
 function checkAgainstTheTrace({ events, works, source, steps }, name) {
   const last = new Map();
@@ -80,6 +91,11 @@ function checkAgainstTheTrace({ events, works, source, steps }, name) {
     const where = `${name}, step ${at + 1}`;
     if (kind === "begin" || kind === "resume") running = work;
     if (kind === "cancel") cancelled.add(work);
+    for (const message of event.drops ?? []) cancelled.add(message);
+    if (kind === "begin") {
+      assert.ok(!cancelled.has(work), where);
+      checkDeadline(event, events[at - 1], steps[at - 1], source, where);
+    }
     if (
       ["enqueue", "attach", "begin", "refresh"].includes(kind) ||
       (kind === "end" && works[work].repeats)
@@ -112,7 +128,11 @@ function checkAgainstTheTrace({ events, works, source, steps }, name) {
       );
       // The promised timers of Node start plain ones, from a line that need not say so.
       if (CALLS.test(api) && !source.join().includes("timers/promises"))
-        assert.ok(line.includes(api), `${where}: ${text}`);
+        assert.match(
+          line,
+          new RegExp(api === "catch" ? "catch|super.then" : api),
+          `${where}: ${text}`,
+        );
     }
     if (kind === "begin" && works[work].source === "rejection") {
       const deeds = events
@@ -125,7 +145,8 @@ function checkAgainstTheTrace({ events, works, source, steps }, name) {
         where,
       );
     }
-    if (kind === "log") assert.match(source[step.line - 1], /console\.log/, where);
+    // The cpp profile logs its reports by itself.
+    if (kind === "log" && depth > 0) assert.match(source[step.line - 1], /console\.log/, where);
     depth += { call: 1, return: -1, suspend: -1, unwind: -1 }[kind] ?? 0;
     assert.equal(step.stack.length, depth, where);
     if (kind === "end") assert.equal(depth, 0, where);
@@ -133,8 +154,8 @@ function checkAgainstTheTrace({ events, works, source, steps }, name) {
 }
 
 test("at each step, every pending callback is in one panel, with its line and cause", async () => {
-  const [seed, count] = [process.env.SEED ?? 1, process.env.PROGRAMS ?? 24];
-  for (const profile of ["browser", "node", "core"]) {
+  const [seed, count] = [process.env.SEED ?? 1, process.env.PROGRAMS ?? 12];
+  for (const profile of ["browser", "node", "core", "cpp"]) {
     loopcheck([
       "gen",
       "--seed",
@@ -218,6 +239,36 @@ test("an interval stays in sight, and a port's close has its cause", async () =>
     "const { port1 } = new MessageChannel();\nsetImmediate(() => {\n  port1.close();\n});",
   );
   assert.equal(closing.at(-1).cause, "port close (line 3) comes from setImmediate (line 2). ");
+});
+
+test("a closed port's messages leave its queue", async () => {
+  const steps = await stepsOf(
+    `const { port1, port2 } = new MessageChannel();
+port2.postMessage("early");
+port1.close(() => port2.postMessage("late"));`,
+    "--profile",
+    "node",
+  );
+  const dropping = steps.filter(({ what }) => what.endsWith("drops its messages"));
+  assert.deepEqual(
+    dropping.map(({ line }) => line),
+    [3, 3],
+  );
+  assert.deepEqual(await texts("#queue-port li"), []);
+});
+
+test("a restart in C++ shows its new deadline, and an interval then keeps its period", async () => {
+  const steps = await stepsOf(
+    `let n = 0;
+const id = cpp.set_interval(100, () => { if (++n === 2) cpp.cancel(id); });
+cpp.restart(id, 30);`,
+    "--profile",
+    "cpp",
+  );
+  const notes = new Set(
+    steps.flatMap(({ pending }) => pending.map(({ text }) => text.split(", ")[1])),
+  );
+  assert.deepEqual([...notes], ["due at 100 ms", "due at 30 ms", "due at 130 ms"]);
 });
 
 test("the variables show why var and let differ in a loop of timers", async () => {

@@ -87,6 +87,7 @@ class Runtime final : public Realm, public Host {
   }
   std::optional<WorkId> new_exit_event() override { return new_process_event(*this, "exit"_name); }
   void cite(Rule rule, WorkId work = kNoWork) override { recorder.cite(rule, work); }
+  void note_deadline(WorkId work, Micros due) override { recorder.note_deadline(work, due); }
 
   const Profile profile;
   HostState host;

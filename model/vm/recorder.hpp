@@ -46,6 +46,10 @@ class Recorder {
   void note_outcome(PromiseId promise, Value value) {
     if (options_.detailed) trace_.details.promises[promise].outcome = brief(value);
   }
+  void note_deadline(WorkId work, Micros due) {
+    if (options_.detailed)
+      trace_.details.deadlines.push_back({work, trace_.events.size() - 1, due});
+  }
   void warn(const std::string& text) {
     if (options_.detailed) record(EventKind::Warn, current_, add_label(text));
   }

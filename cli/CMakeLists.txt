@@ -31,6 +31,7 @@ add_executable(loopcheck
   orders.cpp
   run.cpp
   shrink.cpp
+  standalone.cpp
   verify.cpp)
 target_link_libraries(loopcheck PRIVATE
   loopcheck::command loopcheck::engines loopcheck::faults CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -24,14 +24,15 @@ const path = require("node:path");
 /**
  * @param {string} folder
  * @param {string} command
+ * @param {NodeJS.ProcessEnv} env
  * @returns {Output}
  */
-function runCommand(folder, command) {
+function runCommand(folder, command, env) {
   const quiet = { DO_NOT_TRACK: "1", DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1" };
   const { stdout, status } = spawnSync("timeout", ["10", "sh", "-ec", command], {
     cwd: folder,
     encoding: "utf8",
-    env: { ...process.env, ...quiet },
+    env: { ...env, ...quiet },
   });
   return { lines: stdout.split("\n").slice(0, -1), status };
 }
@@ -52,10 +53,8 @@ async function runInFirefox(folder, browser) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  // The settings with which conform keeps it off the network.
   const profile = fs.mkdtempSync(path.join(folder, "profile-"));
-  const source = fs.readFileSync(path.join(__dirname, "../engines/known_engines.cpp"), "utf8");
-  fs.writeFileSync(path.join(profile, "user.js"), source.match(/^user_pref.*\n/gm)?.join("") ?? "");
+  fs.copyFileSync(path.join(__dirname, "../engines/firefox.prefs"), path.join(profile, "user.js"));
   const options = ["--headless", "--no-remote", "--profile", profile, `http://127.0.0.1:${port}/`];
   const child = spawn(browser, options, {
     stdio: "ignore",
@@ -100,16 +99,17 @@ function shows({ symptom, rule, explanation, expected, actual }, { lines, status
 /**
  * @param {Finding} finding
  * @param {string} folder Where the target's packages are installed.
+ * @param {NodeJS.ProcessEnv} env With its engine on the path.
  * @returns {Promise<boolean>}
  */
-async function confirm(finding, folder) {
+async function confirm(finding, folder, env) {
   const { files, command } = finding.standalone;
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), text);
   // A race need not show each time.
   for (let tries = 0; tries < 10; tries++) {
     const output = command.startsWith("firefox")
       ? await runInFirefox(folder, command.split(" ")[0])
-      : runCommand(folder, command);
+      : runCommand(folder, command, env);
     if (shows(finding, output)) return true;
   }
   return false;

@@ -10,14 +10,16 @@ const [loopcheck, ...options] = process.argv.slice(2);
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "loopcheck-faults-"));
 process.on("exit", () => fs.rmSync(folder, { recursive: true }));
 const MOST_LINES = 10;
+const HELPERS = `const wrap = (owner, name, change) => (owner[name] = change(owner[name]));
+const disable = (api, method) =>
+  wrap(globalThis, api, (real) => (...values) =>
+    Object.assign(real(...values), { [method]() { return this; } }));
+`;
 
 let [caught, clean] = [0, 0];
 for (const [name, [rule, install]] of Object.entries(faults)) {
   const preload = path.join(folder, name + ".cjs");
-  fs.writeFileSync(
-    preload,
-    `(${install})((owner, name, change) => (owner[name] = change(owner[name])));`,
-  );
+  fs.writeFileSync(preload, `${HELPERS}(${install})(wrap, disable);`);
   const { stdout } = spawnSync(
     loopcheck,
     ["conform", "--engine", "node", "--preload", preload, "--out", folder, "--json", ...options],

@@ -1,9 +1,10 @@
 // Faults for a runtime, written from the documentation of its APIs. Each is the rule that it breaks,
-// and a function that runs as a preload. `wrap` replaces a method with what `change` makes of it.
+// and a function that runs as a preload. `wrap` replaces a method with what `change` makes of it,
+// and `disable` makes one method of an API's handles do nothing.
 
 /** @typedef {(owner: any, name: string, change: (real: any) => (this: any, ...values: any[]) => unknown) => void} Wrap */
 
-/** @type {Record<string, [string, (wrap: Wrap) => void]>} */
+/** @type {Record<string, [string, (wrap: Wrap, disable: (api: string, method: string) => void) => void]>} */
 module.exports = {
   "immediate-drops-arguments": [
     "callback-arguments",
@@ -47,21 +48,7 @@ module.exports = {
       );
     },
   ],
-  "close-does-nothing": [
-    "node-clear-wins",
-    (wrap) =>
-      wrap(
-        globalThis,
-        "setTimeout",
-        (real) =>
-          (...values) =>
-            Object.assign(real(...values), {
-              close() {
-                return this;
-              },
-            }),
-      ),
-  ],
+  "close-does-nothing": ["node-clear-wins", (_, disable) => disable("setTimeout", "close")],
   "refresh-does-not-revive": [
     "refresh",
     (wrap) =>
@@ -70,36 +57,8 @@ module.exports = {
         return real((/** @type {unknown[]} */ ...values) => runs++ === 0 && f(...values), ...rest);
       }),
   ],
-  "ref-does-not-undo-unref": [
-    "unref",
-    (wrap) =>
-      wrap(
-        globalThis,
-        "setTimeout",
-        (real) =>
-          (...values) =>
-            Object.assign(real(...values), {
-              ref() {
-                return this;
-              },
-            }),
-      ),
-  ],
-  "intervals-ignore-unref": [
-    "unref",
-    (wrap) =>
-      wrap(
-        globalThis,
-        "setInterval",
-        (real) =>
-          (...values) =>
-            Object.assign(real(...values), {
-              unref() {
-                return this;
-              },
-            }),
-      ),
-  ],
+  "ref-does-not-undo-unref": ["unref", (_, disable) => disable("setTimeout", "ref")],
+  "intervals-ignore-unref": ["unref", (_, disable) => disable("setInterval", "unref")],
   "ticks-yield-at-depth-500": [
     "drain",
     (wrap) => {

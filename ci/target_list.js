@@ -7,6 +7,7 @@
  * @property {string} [packages] From npm, separated by spaces.
  * @property {string} [family] Targets that share their code share their faults.
  * @property {string} [preload] The text of one that is no shipped example.
+ * @property {string} [engines] Where ci/targets has put its engine, if not with the others.
  * @property {string} [debian] The package that has its version, if it does not tell.
  */
 
@@ -37,8 +38,6 @@ const promises = (name, promise) => ({
     .replace("es6-promise.cjs", `${name}.cjs`),
 });
 
-const oldNode = process.env.OLD_NODE;
-
 /** @type {Target[]} */
 module.exports = [
   engine("node"),
@@ -63,15 +62,7 @@ module.exports = [
   library("vitest", "vitest.mjs", "vitest vite", "fake-timers"),
   library("jasmine", "jasmine.cjs", "jasmine-core"),
   library("node-test", "node-test.cjs", ""),
-  ...(oldNode
-    ? [
-        {
-          name: "node-test-before",
-          options: ["--binary", oldNode, "--preload", "node-test.cjs"],
-          family: "node-test",
-        },
-      ]
-    : []),
+  { ...library("node-test-before", "node-test.cjs", "", "node-test"), engines: "node20/bin" },
   library("zone", "zone.cjs", "zone.js"),
   library("zone-fake-async", "zone-fake-async.cjs", "zone.js", "zone"),
 

@@ -6,12 +6,18 @@ const { confirm } = require("./confirm");
 const targets = require("./target_list");
 
 /** @typedef {import("./confirm").Finding} Finding */
-/** @typedef {{ target: (typeof targets)[0], version: string, programs: number, confirmed: Finding[], unconfirmed: Finding[] }} Row */
+/** @typedef {import("./target_list").Target} Target */
+/** @typedef {{ target: Target, version: string, programs: number, confirmed: Finding[], unconfirmed: Finding[] }} Row */
 
 const root = path.join(__dirname, "..");
 const folder = path.join(root, "build/targets");
 const loopcheck = process.env.LOOPCHECK ?? path.join(root, "build/release/bin/loopcheck");
-const PATH = `${path.join(folder, "node_modules/.bin")}:${process.env.PATH}`;
+
+/** @param {Target} target */
+function environmentOf({ engines = "engines/bin" }) {
+  const folders = [engines, "node_modules/.bin"].map((name) => path.join(folder, name));
+  return { ...process.env, PATH: [...folders, process.env.PATH].join(":") };
+}
 
 function install() {
   fs.mkdirSync(folder, { recursive: true });
@@ -30,18 +36,22 @@ function install() {
   });
   for (const kind of ["preloads", "transforms"])
     fs.cpSync(path.join(root, "examples", kind), folder, { recursive: true });
+  for (const { name, preload } of targets)
+    if (preload) fs.writeFileSync(path.join(folder, `${name}.cjs`), preload);
 }
 
 /** @param {string} name */
 const reportOf = (name) => path.join(folder, `${name}.json`);
 
-/** @param {(typeof targets)[0]} target */
-function run({ name, options }) {
+/** @param {Target} target */
+function run(target) {
+  const { name, options } = target;
   const { stdout, stderr } = spawnSync(
     loopcheck,
     ["conform", ...options, "--seed", "1", "--json", "--out", `found/${name}`],
     {
       cwd: folder,
+      env: environmentOf(target),
       encoding: "utf8",
       maxBuffer: 1 << 28,
     },
@@ -51,16 +61,12 @@ function run({ name, options }) {
 }
 
 /**
- * @param {(typeof targets)[0]} target
- * @param {boolean} runsAgain Or else its last report is confirmed once more.
+ * Confirms the findings of its last run.
+ * @param {Target} target
  * @returns {Promise<Row>}
  */
-async function check(target, runsAgain) {
-  const { name, options, preload, debian } = target;
-  if (preload) fs.writeFileSync(path.join(folder, `${name}.cjs`), preload);
-  const binary = options[0] === "--binary" ? path.dirname(options[1]) + ":" : "";
-  process.env.PATH = binary + PATH;
-  if (runsAgain) run(target);
+async function rowOf(target) {
+  const { name, debian } = target;
   const report = JSON.parse(fs.readFileSync(reportOf(name), "utf8"));
   const version = debian
     ? execFileSync("dpkg-query", ["-W", "-f", "${Version}", debian], { encoding: "utf8" })
@@ -72,8 +78,10 @@ async function check(target, runsAgain) {
     (/** @type {Finding} */ { program, partly_shrunk }) =>
       program.split("\n").length <= (partly_shrunk ? 8 : 25),
   );
-  for (const finding of shrunk)
-    row[(await confirm(finding, folder)) ? "confirmed" : "unconfirmed"].push(finding);
+  for (const finding of shrunk) {
+    const isConfirmed = await confirm(finding, folder, environmentOf(target));
+    row[isConfirmed ? "confirmed" : "unconfirmed"].push(finding);
+  }
   const rules = (/** @type {Finding[]} */ findings) =>
     findings.map(({ rule }) => rule).join(" ") || "none";
   console.log(
@@ -122,9 +130,8 @@ async function main() {
   /** @type {Row[]} */
   const rows = [];
   for (const target of targets) {
-    const runsAgain = names.length === 0 || names.includes(target.name);
-    if (runsAgain || fs.existsSync(reportOf(target.name)))
-      rows.push(await check(target, runsAgain));
+    if (names.length === 0 || names.includes(target.name)) run(target);
+    if (fs.existsSync(reportOf(target.name))) rows.push(await rowOf(target));
   }
   if (rows.length === targets.length) writeTable(rows);
 }

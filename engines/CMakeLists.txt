@@ -20,7 +20,7 @@ loopcheck_library(engines
   survey.cpp
   timing.cpp
   triage.cpp)
-loopcheck_embed(loopcheck_engines harness/company.js harness/frame.js harness/observe.js harness/page.js harness/preload.js harness/probe.js harness/runtime.js)
+loopcheck_embed(loopcheck_engines firefox.prefs harness/company.js harness/frame.js harness/observe.js harness/page.js harness/preload.js harness/probe.js harness/runtime.js)
 target_link_libraries(loopcheck_engines
   PUBLIC loopcheck::checking
   PRIVATE Boost::filesystem nlohmann_json::nlohmann_json)

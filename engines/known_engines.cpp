@@ -8,25 +8,9 @@
 namespace loopcheck::engines {
 namespace {
 
-// No name resolves, so nothing but the page on 127.0.0.1 can be reached.
-constexpr std::string_view kFirefoxPreferences = R"(
-user_pref("network.dns.disabled", true);
-user_pref("network.captive-portal-service.enabled", false);
-user_pref("network.connectivity-service.enabled", false);
-user_pref("network.proxy.type", 0);
-user_pref("network.trr.mode", 5);
-user_pref("app.update.enabled", false);
-user_pref("app.normandy.enabled", false);
-user_pref("browser.aboutwelcome.enabled", false);
-user_pref("browser.shell.checkDefaultBrowser", false);
-user_pref("browser.startup.homepage_override.mstone", "ignore");
-user_pref("datareporting.policy.dataSubmissionEnabled", false);
-user_pref("dom.push.connection.enabled", false);
-user_pref("extensions.update.enabled", false);
-user_pref("termsofuse.bypassNotification", true);
-user_pref("toolkit.telemetry.enabled", false);
-user_pref("privacy.reduceTimerPrecision", false);
-)";
+constexpr std::string_view kFirefoxPreferences =
+#include "embedded/firefox.prefs.inc"
+    ;
 
 // The program's worker has no way out to a network.
 constexpr std::string_view kWorkerdConfig = R"(using Workerd = import "/workerd/workerd.capnp";

@@ -86,6 +86,8 @@ class Survey {
     Sighting sighting;
     /// It is run whether or not the time is up.
     bool is_owed = false;
+    /// Its process broke down, so it is owed until some program has done that alone.
+    bool is_a_suspect = false;
     /// How it failed in company, if the others cannot be the reason.
     std::optional<Sighting> in_company = {};
     std::shared_ptr<Party> party = {};
@@ -100,6 +102,7 @@ class Survey {
     const std::lock_guard lock(mutex_);
     if (is_time_up())
       std::erase_if(solos_, [&](const Solo& solo) {
+        if (solo.is_a_suspect && !has_broken_down_alone_) return false;
         return !solo.is_owed || failures_.size() >= kEnoughFailures;
       });
     if (solos_.empty() || !result_.why_stopped.empty()) return std::nullopt;
@@ -249,7 +252,7 @@ class Survey {
         continue;
       }
       const bool fails = sighting.assessment.verdict == Verdict::Fail;
-      Solo solo{sighting, is_whole || fails};
+      Solo solo{sighting, is_whole || fails, !is_whole};
       solo.sighting.left_its_company = true;
       if (fails) {
         sighting.before = scripts;

@@ -35,6 +35,17 @@ test("a crash, a hang or a loss that needs a whole batch counts", () => {
   }
 });
 
+test("a crash in company is traced to its program, even once the time is up", () => {
+  const crashes = `const real = Promise.race;
+    Promise.race = function (inputs) {
+      if (inputs instanceof Set) process.kill(process.pid, "SIGKILL");
+      return real.call(this, inputs);
+    };`;
+  const [failure] = onNode(crashes, "--time", 0.1, "--jobs", 1).failures;
+  assert.deepEqual([failure.symptom, failure.after_programs], ["crash", undefined]);
+  assert.match(failure.program, /race\(new Set/);
+});
+
 test("a crash as a batch's process ends counts", () => {
   const engine = wrapper(
     'node "$1"; if grep -q \'"mode":"overlapped"\' "$1"; then kill -SEGV $$; fi',

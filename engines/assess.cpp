@@ -76,6 +76,11 @@ std::optional<Mistiming> late_timer(const TestCase& test, const Observed& observ
   return late_on_a_real_clock(observed.timers, test.profile);
 }
 
+/// Promises/A+ recurses without end on a circle of adoptions. Only such a circle cites this rule.
+bool has_a_waived_circle(const Trace& trace) {
+  return std::ranges::count(trace.citations, Rule::ResolveThenable, &Citation::rule) > 0;
+}
+
 /// Among other programs, timers come in another order each time, so a line's number says little.
 std::string departure_in_company(const Judgement& judgement, const Lines& expected,
                                  const Lines& log) {
@@ -139,6 +144,9 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
                         .interrupted = engine.launch.interrupted};
   // A log that is hard to explain is cheaper to get again, from a run alone.
   if (options.shared_loop) options.budget /= 100;
+  const bool may_have_circled = engine.waivers.has(Rule::ResolveThenable) &&
+                                (observed.end == End::Hung || observed.end == End::Failed);
+  options.first_tries_without_waivers = !may_have_circled;
   const Executable executable =
       compile(test.program, observed.ran_as_script ? Entry::Script : test.entry);
   // A way through the choices may have no end, and is then best cut off early.
@@ -191,6 +199,10 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
     return fail_at_the_line();
 
   // No line is known to be out of order, so what remains is how the run ended.
+  if (may_have_circled && has_a_waived_circle(nearest.trace)) {
+    result.difference = Rule::ResolveThenable;
+    return result;
+  }
   const int due_exit_code = test.profile == Profile::Browser ? 0 : nearest.exit_code;
   // Past a waived rule, the nearest run says nothing of how this one should end.
   const bool is_cut_short = judgement.difference && engine.waivers.has(*judgement.difference);

@@ -19,6 +19,7 @@ GeneratorOptions options_for(const Engine& engine, GeneratorOptions options) {
   options.size = 16;
   options.most_queued_tasks = engine.most_queued_tasks;
   options.jobs_may_wait = engine.waivers.synchronous.any() || engine.waivers.puts_off_jobs();
+  options.adopts_in_circles = !engine.waivers.has(Rule::ResolveThenable);
   options.features.add(Features::recent());
   for (const auto& [feature, reason] : engine.left_out) options.features.set(feature, false);
   return options;

@@ -150,6 +150,20 @@ test("waivers permit what Promises/A+ does: jobs in an immediate, and a rejected
   assert.deepEqual(statuses(circle, "rejected", "resolve-thenable"), [1, 0]);
 });
 
+test("a library may hang on a circle of adoptions, and on nothing else", () => {
+  const hangs = (waive) =>
+    `const real = setImmediate;
+    globalThis.setImmediate = (f, ...rest) => { while (rest[0] === "hang"); return real(f, ...rest); };
+    module.exports = { waive: [${waive}] };`;
+  const status = (waive, last) => {
+    const source = `let a, b; const p = new Promise((ok) => (a = ok)), q = new Promise((ok) => (b = ok));
+      setTimeout(() => { a(q); b(${last}); setImmediate(() => {}, "hang"); });`;
+    return onNode(hangs(waive), program(source), "--timeout", 1).status;
+  };
+  const waived = '"resolve-thenable"';
+  assert.deepEqual([status(waived, "p"), status(waived, "1"), status("", "p")], [0, 1, 1]);
+});
+
 test("a fake clock is advanced for frames, and a preload's nextTick sees only the program", () => {
   const frames = `${clock("")}
     globalThis.requestAnimationFrame = (callback) => fakeTimeout(() => callback(now), 60);

@@ -213,8 +213,7 @@ Rule rule_still_in_force(Rule blamed, Slip slip, const Waivers& waivers) {
 Judgement judge(const Executable& executable, Profile profile, const EngineLog& log,
                 const SearchOptions& options) {
   const Waivers& waivers = options.waivers;
-  if (reference::loosens_jobs(waivers)) {
-    // Most logs need no waiver, and free jobs make a search long.
+  if (reference::loosens_jobs(waivers) && options.first_tries_without_waivers) {
     SearchOptions plain = options;
     plain.waivers = {};
     plain.budget /= 20;

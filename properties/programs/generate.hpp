@@ -25,6 +25,8 @@ struct GeneratorOptions {
   int most_queued_tasks = INT32_MAX;
   /// Jobs may wait for as long as timers run, so no interval is left to a job to stop.
   bool jobs_may_wait = false;
+  /// Whether promises may adopt each other in a circle, on which Promises/A+ need not end.
+  bool adopts_in_circles = true;
   /// Adds the fixed programs on what C++ loops get wrong.
   bool is_for_an_adapter = false;
 };

@@ -68,6 +68,7 @@ Generator::Generator(Program& program, Random& random, Profile profile,
       profile_(profile),
       may_be_fatal_(options.features.has(FatalErrors)),
       jobs_may_wait_(options.jobs_may_wait),
+      adopts_in_circles_(options.adopts_in_circles),
       longest_delay_(options.longest_delay),
       fuel_(random.between(options.size / 2, options.size * 3 / 2)),
       handle_count_(1 + random.below(3)) {

@@ -183,6 +183,7 @@ class Generator : Builder {
   std::vector<double> delays_;
   bool may_be_fatal_;
   const bool jobs_may_wait_;
+  const bool adopts_in_circles_;
   int longest_delay_;
   int fuel_;
   std::size_t names_ = 0;

@@ -68,7 +68,8 @@ void Generator::settle_shared() {
   NodeId value = plain_value();
   if (random_.percent(30)) {
     const std::size_t other = shared_promise();
-    if (other != index || has(Rejections)) value = name(numbered(u"p", other));
+    if (other < index || (other == index ? has(Rejections) : adopts_in_circles_))
+      value = name(numbered(u"p", other));
   } else if (maybe(Thenables, 30)) {
     value = thenable().node;
   }

@@ -36,6 +36,8 @@ struct SearchOptions {
   /// The budget makes a verdict the same on every machine. This ends the search on a slow one.
   std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
   const std::atomic<bool>* interrupted = nullptr;
+  /// Most logs need no waiver, and free jobs make a search long.
+  bool first_tries_without_waivers = true;
 };
 
 /// What a search may spend on remembering where it has been. Past it, it goes there again.

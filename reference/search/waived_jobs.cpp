@@ -43,8 +43,10 @@ class WithFreeJobs : public Base {
     if (waives(Rule::ResolveThenable) && !is_resolved && source && *source != promise) {
       if (last_adopted_by(*source) != promise) {
         adopted_by_.emplace(promise, *source);
-      } else if (choose(Rule::ResolveThenable, 2) == 1) {
-        return this->reject(resolver, this->host_.self_resolution_error(promise));
+      } else {
+        this->host_.cite(Rule::ResolveThenable);
+        if (choose(Rule::ResolveThenable, 2) == 1)
+          return this->reject(resolver, this->host_.self_resolution_error(promise));
       }
     }
     Base::resolve(resolver, resolution);

@@ -72,6 +72,7 @@ class Session {
   std::string frame_script() const {
     const Preload& preload = launch_.preload;
     const nlohmann::json job{{"loadsLate", launch_.loads_late},
+                             {"jobsMayWait", launch_.time_per_job.count() > 0},
                              {"clockSteps", launch_.clock_steps}};
     return fmt::format(
         "window.harness = ((load) => {{\n{}{}{}return prepareFrame(load, {});\n}})(() => "
@@ -180,9 +181,9 @@ class BrowserRunner final : public Runner {
     std::chrono::milliseconds limit = 2 * patience;
     for (const Script& script : scripts) {
       jobs.push_back({{"source", transformed(*script.source)},
-                      {"patience", (patience + script.duration).count()},
+                      {"patience", (patience + own_waits(script)).count()},
                       {"waitsForLoad", script.waits_for_load}});
-      limit += 3 * script.duration + (&script == scripts.data() ? patience : patience / 4);
+      limit += 3 * own_waits(script) + (&script == scripts.data() ? patience : patience / 4);
     }
     if (const auto output = session().run(jobs, limit)) {
       HarnessReader reader;

@@ -250,6 +250,9 @@ Engine find_engine(const EngineRequest& request) {
     engine.can_overlap = engine.can_batch && !engine.has_fake_clock &&
                          engine.profile != Profile::Core && !missing.contains("exit-events");
   }
+  // The least that a nested timer waits, and a little.
+  if (engine.waivers.puts_off_jobs())
+    launch.time_per_job = std::chrono::milliseconds(engine.is_browser ? 5 : 2);
   return engine;
 }
 

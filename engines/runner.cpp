@@ -28,6 +28,7 @@ Script::Script(const TestCase& test) : entry(test.entry) {
           .trace;
   duration = std::chrono::milliseconds(trace.events.back().time / kMicrosPerMilli);
   events = trace.events.size();
+  jobs = std::ranges::count(trace.works, Source::Microtask, &Work::source);
   waits_for_load = std::ranges::any_of(
       trace.works, [](const Work& work) { return work.source == Source::Lifecycle; });
   for (const std::string& log : trace.logs) bytes_logged += log.size();

@@ -50,6 +50,8 @@ struct Launch {
   /// How long the engine may take to start, and then a program, on top of its own waits.
   std::chrono::milliseconds start_up_limit{30'000};
   std::chrono::milliseconds patience{5000};
+  /// A library that puts off its jobs may give each a timer of its own.
+  std::chrono::milliseconds time_per_job{0};
   /// Not known of a command, which may run every file as a script.
   bool runs_modules = false;
 
@@ -76,6 +78,7 @@ struct Script {
   /// Of the pinned run, which the limits on time and output allow for.
   std::chrono::milliseconds duration;
   std::size_t events;
+  std::int64_t jobs;
   std::size_t bytes_logged = 0;
   /// Whether it listens for the page to load, and so has to run while the page is parsed.
   bool waits_for_load;
@@ -112,6 +115,9 @@ class Runner {
   std::chrono::milliseconds patience;
 
  protected:
+  std::chrono::milliseconds own_waits(const Script& script) const {
+    return script.duration + script.jobs * launch_.time_per_job;
+  }
   /// The text as it is, if there is no transform.
   std::string transformed(const std::string& text) const;
 

@@ -157,13 +157,15 @@ class RuntimeRunner final : public Runner {
 
   std::filesystem::path write_file(std::string_view mode, std::span<const Script> scripts,
                                    std::size_t most_records) const {
+    std::chrono::milliseconds longest_waits{0};
+    for (const Script& script : scripts) longest_waits = std::max(longest_waits, own_waits(script));
     const nlohmann::json job{{"mode", mode},
                              {"loadsLate", launch_.loads_late},
                              {"tellsTheEnd", !launch_.surround.after.empty()},
                              {"clockSteps", launch_.clock_steps},
                              {"smallFile", small_file_},
                              {"mostRecords", most_records},
-                             {"patience", patience.count()}};
+                             {"silence", (patience / 4 + longest_waits).count()}};
     const bool is_at_the_top = mode == "alone" && launch_.runs_at_the_top_level();
     const bool is_module = is_at_the_top && scripts[0].entry == Entry::Module;
     const bool needs_import = is_module && !launch_.preload.path.empty();
@@ -197,7 +199,7 @@ class RuntimeRunner final : public Runner {
                 .interrupted = launch_.interrupted,
                 .later_patience = patience};
     for (const Script& script : scripts) {
-      watch.later_patience = std::max(watch.later_patience, patience + 2 * script.duration);
+      watch.later_patience = std::max(watch.later_patience, patience + 2 * own_waits(script));
       watch.most_bytes += 100 * script.events + 8 * script.bytes_logged;
       most_records += script.events;
     }

@@ -150,6 +150,40 @@ test("waivers permit what Promises/A+ does: jobs in an immediate, and a rejected
   assert.deepEqual(statuses(circle, "rejected", "resolve-thenable"), [1, 0]);
 });
 
+test("a job from a timer may follow unreferenced work, or the rest of a task", () => {
+  const status = (profile, source, log, ...options) =>
+    loopcheck(["check", program(source), "-", "--profile", profile, ...options], { input: log })
+      .status;
+  const job = 'Promise.resolve().then(() => console.log("job"));';
+  for (const [profile, source] of [
+    ["node", `setImmediate(() => console.log("task")).unref(); ${job}`],
+    [
+      "browser",
+      `addEventListener("message", () => { ${job} });
+      addEventListener("message", () => console.log("task")); postMessage(0);`,
+    ],
+  ]) {
+    const statuses = [
+      ["task\njob"],
+      ["task\njob", "--waive", "drain"],
+      ["task", "--waive", "drain"],
+    ].map((rest) => status(profile, source, ...rest));
+    assert.deepEqual(statuses, [1, 0, 1], profile);
+  }
+});
+
+test("a library that gives each job a timer gets the time for them", () => {
+  const onTimers = "const later = setTimeout;" + library(false).replaceAll("setImmediate", "later");
+  const drain = program(`let n = 0;
+    const next = () => (++n < 2000 ? void Promise.resolve().then(next) : console.log("drained"));
+    next();`);
+  assert.deepEqual(summary(onNode(onTimers, drain, "--timeout", 1)), clean);
+  const silent = program(
+    `Promise.resolve()${".then()".repeat(40)}.then(() => console.log("last"));`,
+  );
+  assert.deepEqual(summary(conform("--engine", "chromium", ...preload(onTimers), silent)), clean);
+});
+
 test("a library may hang on a circle of adoptions, and on nothing else", () => {
   const hangs = (waive) =>
     `const real = setImmediate;

@@ -78,7 +78,7 @@ function runOverlapped(scope, programs, host, job) {
   const watch = () => {
     if (records === recordsBefore) process.exit(1);
     recordsBefore = records;
-    host.timeout(watch, job.patience / 4).unref();
+    host.timeout(watch, job.silence).unref();
   };
   watch();
   process.on("exit", () => {

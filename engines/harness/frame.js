@@ -134,7 +134,7 @@ function watchSignalsAndPostedTasks(scope, pending) {
 
 /**
  * @param {() => any} loadPreload
- * @param {{ loadsLate: boolean, clockSteps: number[] }} job
+ * @param {{ loadsLate: boolean, jobsMayWait: boolean, clockSteps: number[] }} job
  * @returns {FrameHarness}
  */
 function prepareFrame(loadPreload, job) {
@@ -175,6 +175,8 @@ function prepareFrame(loadPreload, job) {
       else run();
     },
   };
+  // A library may keep the setTimeout that it finds, to run its jobs from.
+  if (job.jobsMayWait) harness.pending.watch(scope, "setTimeout", "clearTimeout", "job", false);
   if (location.hash === "#probe") harness.ready = probeRecord(scope, undefined, loadPreload);
   else if (job.loadsLate)
     harness.ready = (async () => void (preload = await settingsOf(loadPreload())))();

@@ -11,7 +11,7 @@
  * @property {number[]} clockSteps
  * @property {string} smallFile For overlapped programs to read, in place of the large one that holds them.
  * @property {number} mostRecords
- * @property {number} patience In milliseconds.
+ * @property {number} silence The milliseconds without a record after which overlapped programs are given up.
  */
 
 /**

@@ -70,15 +70,18 @@ bool LenientNodeScheduler::is_alive() const {
   return NodeScheduler::is_alive() || (!referenced_ports_.empty() && has_timers());
 }
 
+// A library that puts off its jobs has tasks of its own, which keep the loop turning.
+bool LenientNodeScheduler::may_be_alive() const {
+  return is_alive() || environment_->waivers().puts_off_jobs();
+}
+
 std::vector<LenientNodeScheduler::Step> LenientNodeScheduler::permitted_steps() const {
   std::vector<Step> steps;
   const std::uint64_t next_immediate =
       immediates_.empty() ? UINT64_MAX : immediates_.begin()->first;
   const bool has_batches = !environment_->waivers().has(Rule::ImmediateBatch);
   const bool in_batch = has_batches && next_immediate < batch_end_;
-  // A library that puts off its jobs has tasks of its own, which keep the loop turning.
-  const bool alive =
-      is_alive() || environment_->loop_is_shared() || environment_->waivers().puts_off_jobs();
+  const bool alive = may_be_alive() || environment_->loop_is_shared();
   const bool is_loose =
       !immediates_.empty() && may_be_of_a_later_turn(immediates_.begin()->second.work);
   const bool may_turn = (!in_batch || is_loose) && !(has_batches && owes_a_timer());

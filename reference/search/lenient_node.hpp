@@ -50,6 +50,7 @@ class LenientNodeScheduler : public StrictNodeScheduler {
 
   // lenient_node.cpp
   bool is_alive() const override;
+  bool may_be_alive() const;
   bool goes_on_after_before_exit();
   std::vector<Step> permitted_steps() const;
   void add_port_steps(std::vector<Step>& steps) const;

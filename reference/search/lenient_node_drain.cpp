@@ -28,7 +28,7 @@ void LenientNodeScheduler::drain_in_any_way(bool in_round, bool is_final) {
         remember(in_round ? 1 : 0);
       }
     } else if (has_jobs()) {
-      if (!is_final && is_alive() && puts_off_the_drain()) return;
+      if (!is_final && may_be_alive() && puts_off_the_drain()) return;
       collect_late_handlers();
       if (report_one(has_just_reported, true)) continue;
       has_just_reported = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "reference/browser.hpp"
@@ -99,10 +100,10 @@ class WithFreeJobs : public Base {
     in_inert_job_ = was_inert;
   }
 
-  /// To be asked only while a task could go next.
+  /// To be asked only while a task could go next, or go on.
   bool chooses_to_put_off_jobs() {
     const Waivers& waivers = this->environment_->waivers();
-    const std::pair moment(this->host_.last_work(), this->host_.callbacks_run());
+    const Moment moment(this->host_.last_work(), this->host_.callbacks_run(), waiting_.size());
     // A task's checkpoint is begun more than once, and one choice does for all.
     if (put_off_at_ == moment) return true;
     const bool is_open =
@@ -121,6 +122,9 @@ class WithFreeJobs : public Base {
   }
 
  private:
+  /// The last work, and how many callbacks have run and jobs wait.
+  using Moment = std::tuple<WorkId, std::size_t, std::size_t>;
+
   struct Waiting {
     /// For a reaction.
     PromiseId promise;
@@ -160,7 +164,7 @@ class WithFreeJobs : public Base {
   /// What each promise was resolved with. It has no circles.
   std::map<PromiseId, PromiseId> adopted_by_;
   bool in_inert_job_ = false;
-  std::optional<std::pair<WorkId, std::size_t>> put_off_at_;
+  std::optional<Moment> put_off_at_;
 };
 
 template <class Base>
@@ -168,11 +172,28 @@ class WithLateCheckpoints final : public WithFreeJobs<Base> {
  public:
   using WithFreeJobs<Base>::WithFreeJobs;
 
+  void after_callback(std::optional<WorkId> error_report) override {
+    const bool was_in_a_task = std::exchange(is_in_a_task_, true);
+    Base::after_callback(error_report);
+    is_in_a_task_ = was_in_a_task;
+  }
+
  private:
   void run_jobs() override {
-    while (!this->jobs_.empty() && !(this->has_tasks() && this->chooses_to_put_off_jobs()))
+    while (!this->jobs_.empty() &&
+           !((is_in_a_task_ || this->has_tasks()) && this->chooses_to_put_off_jobs()))
       this->run_oldest_job();
   }
+
+  bool run_next_step() override {
+    if (Base::run_next_step()) return true;
+    if (this->jobs_.empty()) return false;
+    this->perform_microtask_checkpoint();
+    return true;
+  }
+
+  /// It may have more to do, such as another listener to call.
+  bool is_in_a_task_ = false;
 };
 
 class NodeWithLateDrains final : public WithFreeJobs<LenientNodeScheduler> {

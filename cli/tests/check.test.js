@@ -33,6 +33,19 @@ test("orders lists the permitted outputs, and check judges a log", () => {
   );
 });
 
+test("a promise of fs may settle inside the drain that a throw has put off", () => {
+  const source = (start) => `const fs = require("fs");
+    process.on("uncaughtException", () =>
+      Promise.resolve().then().then(() => console.log("a")).then(() => console.log("b")));
+    fs.readFile(__filename, () => { throw "e"; });
+    ${start};`;
+  // As Node 26.10 prints it now and then.
+  const log = "a\nread\nb\n";
+  const promised = source('fs.promises.readFile(__filename).then(() => console.log("read"))');
+  assert.deepEqual([statusOf(promised, log), statusOf(promised, log, "--strict")], [0, 0]);
+  assert.equal(statusOf(source('fs.readFile(__filename, () => console.log("read"))'), log), 1);
+});
+
 test("check ignores trailing space in a log, unless the program prints some", () => {
   assert.equal(statusOf('console.log("a");', "a  \n\n \n"), 0);
   assert.equal(statusOf('console.log("a"); console.log();', "a\n\n\n"), 1);

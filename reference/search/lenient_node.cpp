@@ -185,7 +185,7 @@ void LenientNodeScheduler::take(Step step) {
     enter(Phase::Poll);
     const WorkId request = io_requests_[step.subject];
     io_requests_.erase(io_requests_.begin() + step.subject);
-    call(request);
+    if (!settles_from_a_later_job(request)) call(request);
   } else if (step.kind == Kind::Message) {
     const WorkId message = ports_[step.subject].messages.front();
     ports_[step.subject].messages.pop_front();

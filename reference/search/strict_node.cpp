@@ -15,6 +15,25 @@ void StrictNodeScheduler::run_oldest_job() {
   NodeScheduler::run_oldest_job();
 }
 
+// The promises of fs belong to async functions, which take some jobs after the request is done.
+// That shows only where a throw has left other jobs waiting.
+bool StrictNodeScheduler::settles_from_a_later_job(WorkId request) {
+  if (jobs_.empty() || host_.work(request).callback_line != 0 ||
+      environment_->choose(Rule::PostponedDrainTiming, 2) == 0)
+    return false;
+  remember(~std::uint64_t{request});
+  enqueue_job([=, this] {
+    if (!settles_from_a_later_job(request)) call(request);
+  });
+  return true;
+}
+
+void StrictNodeScheduler::complete_io(std::size_t index) {
+  if (!settles_from_a_later_job(io_requests_[index])) return NodeScheduler::complete_io(index);
+  io_requests_.erase(io_requests_.begin() + static_cast<std::ptrdiff_t>(index));
+  drain();
+}
+
 NodeScheduler::Flow StrictNodeScheduler::serve_port(PortId port) {
   if (ports_[port].messages.empty()) remember(~port);
   return NodeScheduler::serve_port(port);

@@ -17,6 +17,8 @@ class StrictNodeScheduler : public NodeScheduler {
   }
   void run_callback(WorkId work) override;
   void run_oldest_job() override;
+  /// Returns false if the request's callback is to be called now.
+  bool settles_from_a_later_job(WorkId request);
 
   std::uint64_t history_ = 0;
 
@@ -25,6 +27,7 @@ class StrictNodeScheduler : public NodeScheduler {
   void timer_phase(bool waited) override;
   void report_timer_state(bool waited);
   bool poll() override;
+  void complete_io(std::size_t index) override;
   Flow serve_port(PortId port) override;
 
   bool may_skip_timers_ = environment_->loop_is_warm();

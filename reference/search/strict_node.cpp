@@ -16,9 +16,11 @@ void StrictNodeScheduler::run_oldest_job() {
 }
 
 // The promises of fs belong to async functions, which take some jobs after the request is done.
-// That shows only where a throw has left other jobs waiting.
+// That shows only where a throw has left other jobs waiting. A waiver that puts jobs off already
+// lets the reactions wait, and would multiply the choices here.
 bool StrictNodeScheduler::settles_from_a_later_job(WorkId request) {
-  if (jobs_.empty() || host_.work(request).callback_line != 0 ||
+  if (jobs_.empty() || environment_->waivers().puts_off_jobs() ||
+      host_.work(request).callback_line != 0 ||
       environment_->choose(Rule::PostponedDrainTiming, 2) == 0)
     return false;
   remember(~std::uint64_t{request});

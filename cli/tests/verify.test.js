@@ -148,11 +148,8 @@ test("Ctrl-C still gives the summary, as inconclusive", async () => {
     parseInt(/SigCgt:\s*\w*(\w)\n/.exec(read(`/proc/${child.pid}/status`))[1], 16) & 2;
   while (!catchesInterrupt()) await sleep(10);
   child.kill("SIGINT");
-  const [[summary], [status]] = await Promise.all([
-    once(child.stdout, "data"),
-    once(child, "exit"),
-  ]);
-  assert.match(String(summary), /^INCONCLUSIVE \(interrupted\): [\d,]+ programs, .* seed \d+/);
+  const [output, [status]] = await Promise.all([child.stdout.toArray(), once(child, "exit")]);
+  assert.match(output.join(""), /^INCONCLUSIVE \(interrupted\): [\d,]+ programs, .* seed \d+/m);
   assert.equal(status, 3);
 });
 

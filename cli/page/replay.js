@@ -75,7 +75,9 @@ function stateAt(run, step) {
       waiting.set(work, undefined);
       awaited.get(work)?.reactions.delete(work);
     }
-    const startsAgain = kind === "refresh" || (kind === "end" && run.works[work].repeats);
+    // An interval that has restarted itself keeps that deadline.
+    const startsAgain =
+      kind === "refresh" || (kind === "end" && run.works[work].repeats && !waiting.has(work));
     if (startsAgain && !cancelled.has(work)) waiting.set(work, Infinity);
     for (const [timer, due] of event.deadlines ?? []) {
       waiting.delete(timer);

@@ -127,10 +127,11 @@ function checkAgainstTheTrace({ events, works, source, steps }, name) {
         `${where}: ${text}`,
       );
       // The promised timers of Node start plain ones, from a line that need not say so.
+      // A subclass's `then` and the cancel of a sleep attach a `catch` too.
       if (CALLS.test(api) && !source.join().includes("timers/promises"))
         assert.match(
           line,
-          new RegExp(api === "catch" ? "catch|super.then" : api),
+          new RegExp(api === "catch" ? "catch|super.then|cpp.cancel" : api),
           `${where}: ${text}`,
         );
     }
@@ -260,7 +261,10 @@ port1.close(() => port2.postMessage("late"));`,
 test("a restart in C++ shows its new deadline, and an interval then keeps its period", async () => {
   const steps = await stepsOf(
     `let n = 0;
-const id = cpp.set_interval(100, () => { if (++n === 2) cpp.cancel(id); });
+const id = cpp.set_interval(100, () => {
+  if (++n === 1) cpp.restart(id, 5);
+  if (n === 3) cpp.cancel(id);
+});
 cpp.restart(id, 30);`,
     "--profile",
     "cpp",
@@ -268,7 +272,7 @@ cpp.restart(id, 30);`,
   const notes = new Set(
     steps.flatMap(({ pending }) => pending.map(({ text }) => text.split(", ")[1])),
   );
-  assert.deepEqual([...notes], ["due at 100 ms", "due at 30 ms", "due at 130 ms"]);
+  assert.deepEqual([...notes], ["due at 100 ms", "due at 30 ms", "due at 35 ms", "due at 135 ms"]);
 });
 
 test("the variables show why var and let differ in a loop of timers", async () => {

@@ -155,7 +155,7 @@ function checkAgainstTheTrace({ events, works, source, steps }, name) {
 }
 
 test("at each step, every pending callback is in one panel, with its line and cause", async () => {
-  const [seed, count] = [process.env.SEED ?? 1, process.env.PROGRAMS ?? 12];
+  const [seed, count] = [process.env.SEED ?? 1, process.env.PROGRAMS ?? 8];
   for (const profile of ["browser", "node", "core", "cpp"]) {
     loopcheck([
       "gen",

@@ -109,14 +109,17 @@ test("a Promises/A+ library is held to what it promises", () => {
   assert.deepEqual(rulesOf(onNode(library(true), twice)), ["reaction-order"]);
 });
 
+/** What `check` makes of a log whose lines are separated by spaces. */
+const checked = (profile, file, log, ...options) =>
+  loopcheck(["check", file, "-", "--profile", profile, ...options], {
+    input: log.replaceAll(" ", "\n"),
+  }).status;
+
 test("--waive opens its own rule alone, and the report lists it", () => {
   const file = program(
     'setTimeout(() => console.log("a"), 1); setTimeout(() => console.log("b"), 1); queueMicrotask(() => console.log("job"));',
   );
-  const status = (log, ...options) =>
-    loopcheck(["check", file, "-", "--profile", "browser", ...options], {
-      input: log.replaceAll(" ", "\n"),
-    }).status;
+  const status = (...rest) => checked("browser", file, ...rest);
   assert.deepEqual(
     [
       status("job b a"),
@@ -133,12 +136,7 @@ test("--waive opens its own rule alone, and the report lists it", () => {
 
 test("waivers permit what Promises/A+ does: jobs in an immediate, and a rejected circle", () => {
   const statuses = (source, log, rule) =>
-    [[], ["--waive", rule]].map(
-      (options) =>
-        loopcheck(["check", program(source), "-", "--profile", "node", ...options], {
-          input: log.replaceAll(" ", "\n"),
-        }).status,
-    );
+    [[], ["--waive", rule]].map((options) => checked("node", program(source), log, ...options));
   // As Node runs it when the job is an immediate, ahead of the first.
   const jobInAnImmediate = `Promise.resolve().then(() => { console.log("job"); setImmediate(() => console.log("second")); });
     setImmediate(() => { console.log("first"); setTimeout(() => console.log("timer"), 1); });`;
@@ -151,9 +149,6 @@ test("waivers permit what Promises/A+ does: jobs in an immediate, and a rejected
 });
 
 test("a job from a timer may follow unreferenced work, or the rest of a task", () => {
-  const status = (profile, source, log, ...options) =>
-    loopcheck(["check", program(source), "-", "--profile", profile, ...options], { input: log })
-      .status;
   const job = 'Promise.resolve().then(() => console.log("job"));';
   for (const [profile, source] of [
     ["node", `setImmediate(() => console.log("task")).unref(); ${job}`],
@@ -164,10 +159,10 @@ test("a job from a timer may follow unreferenced work, or the rest of a task", (
     ],
   ]) {
     const statuses = [
-      ["task\njob"],
-      ["task\njob", "--waive", "drain"],
+      ["task job"],
+      ["task job", "--waive", "drain"],
       ["task", "--waive", "drain"],
-    ].map((rest) => status(profile, source, ...rest));
+    ].map((rest) => checked(profile, program(source), ...rest));
     assert.deepEqual(statuses, [1, 0, 1], profile);
   }
 });
@@ -228,7 +223,7 @@ test("a preload may be a module, wait, and wrap each program", async () => {
   ]) {
     const report = conform("--preload", write(name, text), file);
     assert.deepEqual(rulesOf(report), ["drain"], name);
-    assert.ok(await confirm(report.failures[0], scratch), name);
+    assert.ok(await confirm(report.failures[0], scratch, process.env), name);
   }
   const harmless = write("harmless.mjs", "export const wrap = (run) => run();");
   assert.deepEqual(summary(conform("--preload", harmless, "--programs", 60)), clean);
@@ -257,7 +252,7 @@ test("jsdom runs no microtasks between frame callbacks, also without the harness
     [report.profile, rulesOf(report)],
     ["browser", ["microtasks-before-macrotasks"]],
   );
-  assert.ok(await confirm(report.failures[0], scratch));
+  assert.ok(await confirm(report.failures[0], scratch, process.env));
   for (const feature of ["events", "mutations", "window-messages"])
     assert.ok(!(feature in report.left_out));
   const without = "frames,mutations,events,window-messages,relays,signals,throws,intervals,bursts";

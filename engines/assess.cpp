@@ -76,11 +76,6 @@ std::optional<Mistiming> late_timer(const TestCase& test, const Observed& observ
   return late_on_a_real_clock(observed.timers, test.profile);
 }
 
-/// Promises/A+ recurses without end on a circle of adoptions. Only such a circle cites this rule.
-bool has_a_waived_circle(const Trace& trace) {
-  return std::ranges::count(trace.citations, Rule::ResolveThenable, &Citation::rule) > 0;
-}
-
 /// Among other programs, timers come in another order each time, so a line's number says little.
 std::string departure_in_company(const Judgement& judgement, const Lines& expected,
                                  const Lines& log) {
@@ -199,7 +194,8 @@ Assessment assess(const TestCase& test, const Observed& observed, const Engine& 
     return fail_at_the_line();
 
   // No line is known to be out of order, so what remains is how the run ended.
-  if (may_have_circled && has_a_waived_circle(nearest.trace)) {
+  // Promises/A+ recurses without end on a circle of adoptions. Only such a circle cites this rule.
+  if (may_have_circled && nearest.trace.cites(Rule::ResolveThenable)) {
     result.difference = Rule::ResolveThenable;
     return result;
   }

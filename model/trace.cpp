@@ -60,6 +60,12 @@ std::vector<WorkId> Trace::causes() const {
   return cause;
 }
 
+bool Trace::cites(Rule rule, std::size_t before) const {
+  return std::ranges::any_of(citations, [&](const Citation& citation) {
+    return citation.rule == rule && citation.at <= before;
+  });
+}
+
 std::string Trace::describe(WorkId work) const {
   const Work& described = works[work];
   if (described.line == 0) return described.api;

@@ -153,6 +153,8 @@ struct Trace {
   std::vector<WorkId> unfinished_work() const;
   /// For each work, the one that was running when it was enqueued.
   std::vector<WorkId> causes() const;
+  /// Whether the rule had an effect, by event number `before`.
+  bool cites(Rule rule, std::size_t before = SIZE_MAX) const;
   /// For example "queueMicrotask (line 3)".
   std::string describe(WorkId work) const;
   std::string describe(const Event& event) const;

@@ -18,12 +18,6 @@ WorkId task_of(const Trace& trace, const std::vector<WorkId>& causes, WorkId wor
   return work;
 }
 
-bool cites(const Trace& trace, Rule rule, std::size_t before = SIZE_MAX) {
-  return std::ranges::any_of(trace.citations, [&](const Citation& citation) {
-    return citation.rule == rule && citation.at <= before;
-  });
-}
-
 /// Cancelled work leaves no log to be recognised by, so a line that no run explains is put down to
 /// the last clear before it.
 std::optional<Rule> rule_of_last_clear(const Trace& trace, std::size_t before, Profile profile) {
@@ -161,7 +155,7 @@ std::optional<Rule> rule_of_unusual_job(const Trace& trace, WorkId job) {
 /// For a line that no work of the run accounts for.
 Rule most_particular_rule(const Trace& trace) {
   for (const Rule rule : {Rule::Unref, Rule::AbortOrder, Rule::SelfResolution, Rule::ResolveOnce}) {
-    if (cites(trace, rule)) return rule;
+    if (trace.cites(rule)) return rule;
   }
   for (const Work& work : trace.works) {
     if (work.source == Source::Rejection || work.source == Source::Lifecycle) return work.rule;
@@ -186,7 +180,7 @@ Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile 
     if (!departure.due && last.kind == EventKind::Begin &&
         trace.works[last.work].source == Source::Error)
       return Rule::ThrowWithHandler;
-    if (!departure.due && cites(trace, Rule::ExitEvent)) return Rule::ExitEvent;
+    if (!departure.due && trace.cites(Rule::ExitEvent)) return Rule::ExitEvent;
     if (const auto clear =
             rule_of_last_clear(trace, departure.due.value_or(trace.events.size()), profile))
       return *clear;
@@ -199,12 +193,12 @@ Rule rule_for_departure(const Trace& trace, const Departure& departure, Profile 
                          due->source == Source::Lifecycle;
   if (is_report) return due->cited_rule;
   const WorkId work = trace.events[*departure.due].work;
-  if (is_job(due->source) && cites(trace, Rule::SelfResolution, *departure.due))
+  if (is_job(due->source) && trace.cites(Rule::SelfResolution, *departure.due))
     return Rule::SelfResolution;
   const bool has_changed = departure.slip == Slip::Changed;
   if (const auto rule = is_job(due->source) ? rule_of_unusual_job(trace, work) : std::nullopt)
     return *rule;
-  if (has_changed && (due->source == Source::Timer || cites(trace, Rule::CallbackArguments)))
+  if (has_changed && (due->source == Source::Timer || trace.cites(Rule::CallbackArguments)))
     return Rule::CallbackArguments;
   if (const auto rule = rule_of_unusual_task(trace, task_of(trace, trace.causes(), work), profile))
     return *rule;
@@ -240,14 +234,14 @@ struct Logger {
 Rule habit_between_timers(const Logger& due, const Logger& came) {
   for (const Logger* timer : {&due, &came}) {
     if (timer->follows(EventKind::Refresh, timer->task))
-      return cites(due.trace, Rule::RefreshQuirk, due.at) ? Rule::RefreshQuirk : Rule::RefreshPlace;
+      return due.trace.cites(Rule::RefreshQuirk, due.at) ? Rule::RefreshQuirk : Rule::RefreshPlace;
   }
   for (const Logger* timer : {&due, &came}) {
     if (timer->trace.works[timer->task].repeats && timer->follows(EventKind::End, timer->task))
       return Rule::NodeIntervalRearm;
   }
   for (const Rule rule : {Rule::StaleExpiry, Rule::TimerPass}) {
-    if (cites(due.trace, rule, due.at)) return rule;
+    if (due.trace.cites(rule, due.at)) return rule;
   }
   return Rule::NodeTimerOrder;
 }
@@ -277,7 +271,7 @@ Rule broken_promise(const Trace& nearest, const Departure& departure, Profile pr
                     Entry entry) {
   Rule rule = promise_behind(rule_for_departure(nearest, departure, profile, entry));
   // A signal's listeners run inside the call that aborts it.
-  if (rule == Rule::RunToCompletion && cites(nearest, Rule::AbortOrder)) rule = Rule::AbortOrder;
+  if (rule == Rule::RunToCompletion && nearest.cites(Rule::AbortOrder)) rule = Rule::AbortOrder;
   return is_binding(rule, profile) ? rule : Rule::ExactlyOnce;
 }
 
@@ -300,7 +294,7 @@ Rule broken_habit(const Trace& in_node, const Trace& other, std::size_t followed
   if (involves(Source::Rejection)) return Rule::RejectionsInDrain;
   if (involves(Source::Error)) return Rule::HandlerBeforeJobs;
   if (due.work != due.task || came.work != came.task) {
-    if (cites(in_node, Rule::ThrowPostponesDrain, due.at) || came.follows(EventKind::Throw))
+    if (in_node.cites(Rule::ThrowPostponesDrain, due.at) || came.follows(EventKind::Throw))
       return Rule::ThrowPostponesDrain;
   }
   if (involves(Source::Close))
